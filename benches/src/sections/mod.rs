@@ -1,0 +1,46 @@
+//! The things that are measured, in the order in which they run.
+
+mod in_process;
+mod test_loop;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::project::Project;
+use crate::report::Row;
+
+pub struct Section {
+    /// Selects the section on the command line.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Takes the measurements and gives them as Markdown.
+    pub measure: fn(&[Project]) -> Result<String>,
+}
+
+pub const SECTIONS: &[Section] = &[
+    Section { name: "cold", title: "Cold build", measure: test_loop::cold_build },
+    Section { name: "edit", title: "Edit to verdict, one test", measure: test_loop::edit_one_test },
+    Section { name: "many", title: "Edit to verdict, a file of 200 tests", measure: test_loop::edit_many_tests },
+    Section { name: "case", title: "Time per case", measure: in_process::pivot_test },
+    Section { name: "property", title: "Property test", measure: in_process::property_test },
+];
+
+/// Measures each project in turn.
+fn row<'a>(
+    label: &str,
+    projects: impl IntoIterator<Item = &'a Project>,
+    measure: impl Fn(&Project) -> Result<Duration>,
+) -> Result<Row> {
+    let times = projects.into_iter().map(|project| {
+        eprintln!("  {}: {label}", project.subject.title);
+        Ok((project.subject.title, measure(project)?))
+    });
+    Ok(Row { label: label.to_owned(), times: times.collect::<Result<_>>()? })
+}
+
+fn median(times: impl Iterator<Item = Result<Duration>>) -> Result<Duration> {
+    let mut times = times.collect::<Result<Vec<_>>>()?;
+    times.sort();
+    times.get(times.len() / 2).copied().context("nothing was timed")
+}
