@@ -1,0 +1,68 @@
+//! Rows in columns.
+
+use arrow_array::{ArrayRef, BooleanArray, UInt32Array, new_empty_array};
+use arrow_select::filter::FilterBuilder;
+
+use super::Field;
+
+/// Some rows of a table. The plan knows the names and types, so a batch does not repeat them.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// Each is an array of its type's [`storage`](super::Kind::storage).
+    pub columns: Vec<ArrayRef>,
+    pub rows: usize,
+}
+
+const SAME_SHAPE: &str = "the columns of one table have the same types and lengths";
+
+impl Batch {
+    pub fn empty(fields: &[Field]) -> Self {
+        Self { columns: fields.iter().map(|field| new_empty_array(&field.ty.kind.storage())).collect(), rows: 0 }
+    }
+
+    pub fn concat(fields: &[Field], batches: &[Self]) -> Self {
+        match batches {
+            [] => Self::empty(fields),
+            [only] => only.clone(),
+            _ => {
+                let column = |index: usize| {
+                    let parts: Vec<_> = batches.iter().map(|batch| batch.columns[index].as_ref()).collect();
+                    arrow_select::concat::concat(&parts).expect(SAME_SHAPE)
+                };
+                let rows = batches.iter().map(|batch| batch.rows).sum();
+                Self { columns: (0..fields.len()).map(column).collect(), rows }
+            }
+        }
+    }
+
+    #[must_use]
+    pub fn slice(&self, start: usize, rows: usize) -> Self {
+        Self { columns: self.columns.iter().map(|column| column.slice(start, rows)).collect(), rows }
+    }
+
+    /// The columns at `positions`.
+    #[must_use]
+    pub fn project(&self, positions: &[usize]) -> Self {
+        Self { columns: positions.iter().map(|&position| self.columns[position].clone()).collect(), rows: self.rows }
+    }
+
+    /// The rows at `indices`. A null index gives a row of nulls.
+    #[must_use]
+    pub fn take(&self, indices: &UInt32Array) -> Self {
+        let take = |column: &ArrayRef| arrow_select::take::take(column, indices, None).expect(SAME_SHAPE);
+        Self { columns: self.columns.iter().map(take).collect(), rows: indices.len() }
+    }
+
+    #[must_use]
+    pub fn filter(&self, keep: &BooleanArray) -> Self {
+        let builder = FilterBuilder::new(keep);
+        let filter = if self.columns.len() > 1 { builder.optimize() } else { builder }.build();
+        let columns = self.columns.iter().map(|column| filter.filter(column).expect(SAME_SHAPE)).collect();
+        Self { columns, rows: filter.count() }
+    }
+
+    #[must_use]
+    pub fn reversed(&self) -> Self {
+        self.take(&(0..self.rows as u32).rev().collect::<Vec<_>>().into())
+    }
+}

@@ -1,0 +1,77 @@
+//! Why a run failed.
+
+use std::fmt;
+
+use super::Site;
+use crate::columns::{Batch, Field, print};
+
+/// Why a pipeline gave no result. It prints as the place, the cause, and the row at fault if there is one.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    cause: Cause,
+    message: String,
+    site: Option<&'static Site>,
+    row: Option<String>,
+}
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// A step failed on the rows that it was given. Only this satisfies `expect … fails`.
+    Step,
+    /// A table does not have the columns, types or values that were declared for it.
+    Table,
+}
+
+impl Error {
+    pub(crate) fn step(site: &'static Site, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: Cause::Step, message: message.into(), site: Some(site), row: None }))
+    }
+
+    pub(crate) fn table(site: Option<&'static Site>, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: Cause::Table, message: message.into(), site, row: None }))
+    }
+
+    /// Shows row `row` of `batch` as the one at fault.
+    pub(crate) fn with_row(mut self, fields: &[Field], batch: &Batch, row: usize) -> Self {
+        if fields.iter().any(|field| field.shown_name().is_some()) {
+            self.0.row = Some(print::table(fields, &batch.slice(row, 1), 1, "    "));
+        }
+        self
+    }
+
+    /// Whose fault it is.
+    pub fn cause(&self) -> Cause {
+        self.0.cause
+    }
+
+    /// The cause alone, without the place or the row.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0.site, self.0.cause) {
+            (Some(site), Cause::Step) => write!(f, "{site}: {} failed: ", site.text)?,
+            (Some(site), Cause::Table) => write!(f, "{site}: {}: ", site.text)?,
+            (None, _) => {}
+        }
+        f.write_str(&print::harmless(&self.0.message))?;
+        self.0.row.as_ref().map_or(Ok(()), |row| write!(f, "\n\n{row}"))
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `main` print something readable.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
