@@ -2,6 +2,7 @@
 
 mod batch;
 mod builder;
+pub mod exchange;
 pub mod keys;
 pub mod print;
 mod reader;

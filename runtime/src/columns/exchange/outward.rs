@@ -1,0 +1,119 @@
+//! Gives stored columns the Arrow types that most programs understand.
+
+use std::sync::Arc;
+
+use arrow_array::builder::GenericByteBuilder;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{BinaryType, ByteArrayType, UInt32Type, Utf8Type};
+use arrow_array::{Array, ArrayRef, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray, make_array};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::{ArrowError, DataType, Fields, Schema, SchemaRef};
+
+use super::{excerpt, quoted};
+use crate::columns::{Batch, Field, Kind, TimeUnit, Type, Unfit};
+
+/// The schema of what [`export`] gives.
+pub fn schema(fields: &[Field]) -> SchemaRef {
+    Arc::new(Schema::new(outside_fields(fields)))
+}
+
+/// `batch` in ordinary Arrow types, under its outside names. It fails if a column holds over 2 GiB of text or bytes.
+pub fn export(fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
+    let schema = schema(fields);
+    let column = |((array, field), outside): ((&ArrayRef, &Field), &arrow_schema::FieldRef)| {
+        exported(array, &field.ty, outside.data_type())
+            .map_err(|error| Unfit(format!("column {}: {}", quoted(field.outside_name()), cause(&error))))
+    };
+    let columns = batch.columns.iter().zip(fields).zip(schema.fields()).map(column).collect::<Result<_, _>>()?;
+    RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(batch.rows)))
+        .map_err(|error| Unfit(cause(&error)))
+}
+
+fn cause(error: &ArrowError) -> String {
+    match error {
+        ArrowError::OffsetOverflowError(bytes) => {
+            format!("{bytes} bytes are more than the 2 GiB that one Arrow array holds; use smaller batches")
+        }
+        other => excerpt(&other.to_string()),
+    }
+}
+
+fn outside_fields(fields: &[Field]) -> Fields {
+    fields.iter().map(|field| outside_field(field.outside_name(), &field.ty)).collect()
+}
+
+fn outside_field(name: &str, ty: &Type) -> arrow_schema::Field {
+    arrow_schema::Field::new(name, outside_type(&ty.kind), ty.nullable)
+}
+
+pub(super) fn outside_type(kind: &Kind) -> DataType {
+    let outside_unit = |unit: &TimeUnit| match unit {
+        TimeUnit::Micros => arrow_schema::TimeUnit::Microsecond,
+        TimeUnit::Nanos => arrow_schema::TimeUnit::Nanosecond,
+    };
+    match kind {
+        Kind::String | Kind::Enum(_) => DataType::Utf8,
+        Kind::Bytes => DataType::Binary,
+        Kind::Decimal { precision, scale } => DataType::Decimal128(*precision, scale.cast_signed()),
+        Kind::Date => DataType::Date32,
+        Kind::Timestamp(unit) => DataType::Timestamp(outside_unit(unit), Some("UTC".into())),
+        Kind::NaiveDateTime(unit) => DataType::Timestamp(outside_unit(unit), None),
+        Kind::TimeDelta(unit) => DataType::Duration(outside_unit(unit)),
+        // Arrow's Map has no null keys, so a map whose key is an `Option` goes as a list of its entries.
+        Kind::Map(entry) if !entry.children()[0].nullable => {
+            DataType::Map(Arc::new(outside_field("entries", entry)), false)
+        }
+        Kind::List(item) | Kind::Map(item) => DataType::List(Arc::new(outside_field("item", item))),
+        Kind::Struct(inner) => DataType::Struct(outside_fields(&inner.fields)),
+        plain => plain.storage(),
+    }
+}
+
+fn exported(array: &ArrayRef, ty: &Type, outside: &DataType) -> Result<ArrayRef, ArrowError> {
+    match (&ty.kind, outside) {
+        (Kind::String, _) => packed::<Utf8Type, _>(|| array.as_string_view().iter()),
+        (Kind::Bytes, _) => packed::<BinaryType, _>(|| array.as_binary_view().iter()),
+        (Kind::Enum(inner), _) => {
+            let name = |variant: Option<u32>| Some(inner.variants[variant? as usize].1);
+            packed::<Utf8Type, _>(|| array.as_primitive::<UInt32Type>().iter().map(name))
+        }
+        (Kind::List(item) | Kind::Map(item), DataType::List(field) | DataType::Map(field, _)) => {
+            let list = array.as_list::<i32>();
+            // A sliced list still holds its neighbours' items, which would be converted again for every slice.
+            let (first, end) = (list.offsets()[0] as usize, list.offsets()[list.len()] as usize);
+            let items = exported(&list.values().slice(first, end - first), item, field.data_type())?;
+            let (offsets, nulls) = (OffsetBuffer::from_lengths(list.offsets().lengths()), list.nulls().cloned());
+            Ok(if matches!(outside, DataType::Map(..)) {
+                Arc::new(MapArray::try_new(field.clone(), offsets, items.as_struct().clone(), nulls, false)?)
+            } else {
+                Arc::new(ListArray::try_new(field.clone(), offsets, items, nulls)?)
+            })
+        }
+        (Kind::Struct(inner), DataType::Struct(fields)) => {
+            let columns = array.as_struct().columns().iter().zip(&inner.fields).zip(fields);
+            let columns = columns.map(|((column, field), outside)| exported(column, &field.ty, outside.data_type()));
+            let columns = columns.collect::<Result<_, _>>()?;
+            Ok(Arc::new(StructArray::try_new_with_length(
+                fields.clone(),
+                columns,
+                array.nulls().cloned(),
+                array.len(),
+            )?))
+        }
+        _ if array.data_type() == outside => Ok(array.clone()),
+        _ => Ok(make_array(array.to_data().into_builder().data_type(outside.clone()).build()?)),
+    }
+}
+
+/// The `cells` end to end in one buffer. They are measured first, because the builder panics when it is full.
+fn packed<'a, T: ByteArrayType<Offset = i32>, Cells: ExactSizeIterator<Item = Option<&'a T::Native>>>(
+    cells: impl Fn() -> Cells,
+) -> Result<ArrayRef, ArrowError> {
+    let bytes: usize = cells().flatten().map(|cell| AsRef::<[u8]>::as_ref(cell).len()).sum();
+    if i32::try_from(bytes).is_err() {
+        return Err(ArrowError::OffsetOverflowError(bytes));
+    }
+    let mut builder = GenericByteBuilder::<T>::with_capacity(cells().len(), bytes);
+    builder.extend(cells());
+    Ok(Arc::new(builder.finish()))
+}
