@@ -56,7 +56,11 @@ pub(super) fn stored(array: &ArrayRef, ty: &Type, wanted: Option<&NullBuffer>) -
     if !ty.nullable && stored.null_count() > wanted.map_or(0, NullBuffer::null_count) {
         let is_wanted = |row| wanted.is_none_or(|wanted| wanted.is_valid(row));
         let row = (0..stored.len()).find(|&row| stored.is_null(row) && is_wanted(row)).expect("it was counted");
-        return Err(Fault::new(row, format!("it is null, but `{ty}` is declared; declare `Option<{ty}>` to allow it")));
+        let cause = match &ty.kind {
+            Kind::Struct(entry) if entry.name.is_empty() => "a map's entry cannot be null".into(),
+            _ => format!("it is null, but `{ty}` is declared; declare `Option<{ty}>` to allow it"),
+        };
+        return Err(Fault::new(row, cause));
     }
     Ok(stored)
 }

@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Decimal128Type, Int32Type, Int64Type, UInt32Type};
+use arrow_array::types::{
+    BinaryViewType, ByteArrayType, ByteViewType, Decimal128Type, Int32Type, Int64Type, StringViewType, UInt32Type,
+};
 use arrow_array::{
-    Array, ArrayRef, ArrowPrimitiveType, BinaryViewArray, BooleanArray, PrimitiveArray, StringViewArray,
+    Array, ArrayRef, ArrowPrimitiveType, BinaryViewArray, BooleanArray, GenericByteArray, GenericByteViewArray,
+    PrimitiveArray, StringViewArray,
 };
 use arrow_buffer::{ArrowNativeType, NullBuffer, ScalarBuffer, i256};
 use arrow_schema::{DataType, TimeUnit};
@@ -36,12 +39,21 @@ pub(super) fn stored(array: &ArrayRef, kind: &Kind, nulls: Option<NullBuffer>) -
 fn viewed(array: &ArrayRef) -> ArrayRef {
     match array.data_type() {
         DataType::Utf8 => Arc::new(StringViewArray::from(array.as_string::<i32>())),
-        DataType::LargeUtf8 => Arc::new(StringViewArray::from(array.as_string::<i64>())),
+        DataType::LargeUtf8 => Arc::new(large::<_, StringViewType>(array.as_string())),
         DataType::Binary => Arc::new(BinaryViewArray::from(array.as_binary::<i32>())),
-        DataType::LargeBinary => Arc::new(BinaryViewArray::from(array.as_binary::<i64>())),
+        DataType::LargeBinary => Arc::new(large::<_, BinaryViewType>(array.as_binary())),
         DataType::FixedSizeBinary(_) => Arc::new(array.as_fixed_size_binary().iter().collect::<BinaryViewArray>()),
         _ => array.clone(),
     }
+}
+
+/// Arrow's conversion panics on an early slice of a buffer that is too long for views, so such bytes are copied.
+fn large<T, V>(array: &GenericByteArray<T>) -> GenericByteViewArray<V>
+where
+    T: ByteArrayType<Offset = i64>,
+    V: ByteViewType<Native = T::Native>,
+{
+    if array.values().len() < u32::MAX as usize { array.into() } else { array.iter().collect() }
 }
 
 /// The numbers in a primitive array, whatever they mean.

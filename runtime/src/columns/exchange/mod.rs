@@ -5,6 +5,8 @@ mod leaves;
 mod lists;
 mod outward;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
