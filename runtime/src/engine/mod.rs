@@ -1,7 +1,32 @@
 //! The embedded engine: runs a plan on Arrow batches.
+//!
+//! Row-wise steps are stages of a flow, which each batch passes through in one go. A step that needs many rows
+//! drains its flow into one state per partition, merges those in order, and is the source of a new flow.
+
+mod aggregate;
+mod arrays;
+mod filter;
+mod flat_map;
+mod flow;
+mod graph;
+mod join;
+mod keys;
+mod limit;
+mod live;
+mod map;
+mod over;
+mod pivot;
+mod project;
+mod reverse;
+mod sort;
+mod threads;
+mod unpivot;
 
 use crate::columns::Batch;
-use crate::plan::{Error, Plan};
+use crate::plan::{Error, Plan, Step};
+use flow::Flow;
+use graph::Task;
+use live::Live;
 
 /// How a run is cut up. No result depends on it.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +49,63 @@ pub type Binding = (usize, Vec<Batch>);
 
 /// The rows of `plan`, in order.
 pub fn run(plan: &Plan, bindings: &[Binding], settings: Settings) -> Result<Vec<Batch>, Error> {
-    let _ = (bindings, settings);
-    Err(Error::table(Some(plan.site), "the engine is not built").with_row(&[], &Batch::empty(&[]), 0))
-        .map_err(|e: Error| Error::step(plan.site, e.message()))
+    let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
+    let (tasks, source_rows) = graph::tasks(plan, bindings);
+    if source_rows < threads::LARGE {
+        return execute(&tasks, &[], settings);
+    }
+    // The row in an error lacks the columns that were shed, so a failure is repeated with all of them.
+    execute(&tasks, &live::columns(&tasks), settings)
+        .map_err(|error| execute(&tasks, &[], settings).err().unwrap_or(error))
+}
+
+/// `live` has an entry for each task, or is empty to keep every column.
+fn execute(tasks: &[Task<'_>], live: &[Vec<bool>], settings: Settings) -> Result<Vec<Batch>, Error> {
+    let mut flows: Vec<Flow<'_>> = Vec::with_capacity(tasks.len());
+    let mut readers = Vec::with_capacity(tasks.len());
+    for task in tasks {
+        let live = Live(if live.is_empty() { &[] } else { &live[flows.len()] });
+        let mut input = |side: usize| {
+            let index = task.inputs[side];
+            readers[index] -= 1;
+            if readers[index] == 0 { flows[index].take() } else { flows[index].share() }
+        };
+        let mut flow = match task.rows {
+            Some(batches) => Flow::new(batches.to_vec(), settings),
+            None => step(task.plan, &mut input, live, settings)?,
+        };
+        flow.shed(live);
+        if task.readers > 1 {
+            flow = Flow::new(flow.collect()?, settings);
+        }
+        flows.push(flow);
+        readers.push(task.readers);
+    }
+    flows.pop().expect("a plan has a node").collect()
+}
+
+fn step<'a>(
+    plan: &'a Plan,
+    input: &mut dyn FnMut(usize) -> Flow<'a>,
+    live: Live<'a>,
+    settings: Settings,
+) -> Result<Flow<'a>, Error> {
+    let first = input(0);
+    let batches = match &plan.step {
+        Step::Input { .. } => unreachable!("the task of an input has its rows"),
+        Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
+        Step::Map { functions, on_error } => return Ok(first.then(map::stage(plan, functions, *on_error))),
+        Step::FlatMap(function) => return Ok(first.then(flat_map::stage(plan, function, live))),
+        Step::Filter(function) => return Ok(first.then(filter::stage(plan, function, live))),
+        Step::Unpivot { columns, .. } => return Ok(first.then(unpivot::stage(plan, columns))),
+        Step::Join(join) => return join::flow(plan, join, first, input(1), live, settings),
+        Step::Sort(keys) => return sort::flow(plan, keys, first, live, settings),
+        Step::Reverse => reverse::batches(&first.collect()?),
+        Step::Limit { keys, rows } => limit::batches(plan, keys, *rows, &first)?,
+        Step::Aggregate { keys, aggregates } => vec![aggregate::batch(plan, keys, aggregates, &first)?],
+        Step::Pivot(pivot) => vec![pivot::batch(plan, pivot, &first)?],
+        Step::Over { keys, columns } => vec![over::batch(plan, keys, columns, first)?],
+        Step::Union => [first.collect()?, input(1).collect()?].concat(),
+    };
+    Ok(Flow::new(batches, settings))
 }

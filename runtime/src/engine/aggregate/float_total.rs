@@ -1,0 +1,53 @@
+//! `sum` and `mean` of floats.
+
+use arrow_array::ArrayRef;
+
+use super::exact_sum::ExactSum;
+use super::numbers::float_column;
+use super::reduction::{Accumulator, Fault};
+use crate::columns::{Batch, Reader, Type};
+use crate::engine::arrays::floats;
+
+pub struct FloatTotals<'a> {
+    ty: &'a Type,
+    is_mean: bool,
+    /// Each slot's sum, and how many values it is of.
+    totals: Vec<(ExactSum, u32)>,
+}
+
+impl<'a> FloatTotals<'a> {
+    pub fn new(ty: &'a Type, is_mean: bool) -> Self {
+        Self { ty, is_mean, totals: Vec::new() }
+    }
+}
+
+impl Accumulator for FloatTotals<'_> {
+    fn grow(&mut self, count: usize) {
+        self.totals.resize_with(count, Default::default);
+    }
+
+    fn update(&mut self, batch: &Batch, column: usize, slots: &[u32]) {
+        let values = floats(&Reader::new(&batch.columns[column], self.ty));
+        for (&value, &slot) in values.iter().zip(slots) {
+            if let Some((sum, count)) = self.totals.get_mut(slot as usize) {
+                sum.add(value);
+                *count += 1;
+            }
+        }
+    }
+
+    fn merge(&mut self, later: Self, slots: &[u32]) {
+        for (theirs, &slot) in later.totals.iter().zip(slots) {
+            let (sum, count) = &mut self.totals[slot as usize];
+            sum.merge(&theirs.0);
+            *count += theirs.1;
+        }
+    }
+
+    fn emit(&mut self, slots: &[u32]) -> Result<ArrayRef, Fault> {
+        Ok(float_column(&self.ty.kind, slots.len(), &mut |row| {
+            let (sum, count) = &self.totals[slots[row] as usize];
+            (*count > 0).then(|| sum.divided_by(if self.is_mean { f64::from(*count) } else { 1.0 }))
+        }))
+    }
+}

@@ -1,0 +1,116 @@
+//! Reduces each group to one row.
+
+mod count;
+mod exact_sum;
+mod float_total;
+mod gather;
+mod numbers;
+mod pick;
+mod reduction;
+mod statistics;
+mod total;
+
+pub use gather::call_by_group;
+pub use reduction::{Reduction, inputs};
+
+use super::arrays::positions;
+use super::flow::{Flow, State, check_size};
+use super::keys::Groups;
+use crate::columns::{Batch, Name};
+use crate::plan::{Aggregate, Error, Plan};
+
+pub fn batch(plan: &Plan, keys: &[Name], aggregates: &[Aggregate], flow: &Flow<'_>) -> Result<Batch, Error> {
+    let keys = positions(&plan.inputs[0], keys);
+    flow.drain(&|| Aggregation::new(plan, &keys, aggregates, Slots { per_group: 1, spread: None }))?.emit()
+}
+
+/// Turns each row's group into one of that group's slots, which start at the group's number times their count.
+type Spread<'a> = dyn Fn(&Batch, &mut [u32]) -> Result<(), Error> + Sync + 'a;
+
+/// An aggregate has one value for each slot, and gives a column for each of a group's slots.
+#[derive(Clone, Copy)]
+pub struct Slots<'a> {
+    pub per_group: usize,
+    pub spread: Option<&'a Spread<'a>>,
+}
+
+pub struct Aggregation<'a> {
+    plan: &'a Plan,
+    groups: Groups<'a>,
+    slots: Slots<'a>,
+    reductions: Vec<Reduction<'a>>,
+    rows: usize,
+}
+
+impl<'a> Aggregation<'a> {
+    pub fn new(plan: &'a Plan, keys: &'a [usize], aggregates: &'a [Aggregate], slots: Slots<'a>) -> Self {
+        let input = &plan.inputs[0];
+        let mut reductions = Vec::with_capacity(aggregates.len());
+        for aggregate in aggregates {
+            reductions.push(Reduction::new(aggregate, input));
+        }
+        Self { plan, groups: Groups::new(&input.fields, keys), slots, reductions, rows: 0 }
+    }
+
+    fn count_rows(&mut self, rows: usize) -> Result<(), Error> {
+        self.rows += rows;
+        check_size(self.plan, self.rows)
+    }
+
+    fn slot_count(&self) -> Result<usize, Error> {
+        let slots = self.groups.len() * self.slots.per_group;
+        if slots > u32::MAX as usize {
+            return Err(Error::step(self.plan.site, format!("the result has more than {} cells", u32::MAX)));
+        }
+        Ok(slots)
+    }
+
+    /// A row for each group so far.
+    pub fn emit(&mut self) -> Result<Batch, Error> {
+        let (groups, width, count) = (self.groups.len(), self.slots.per_group, self.slot_count()?);
+        if groups == 0 {
+            return Ok(Batch::empty(&self.plan.fields));
+        }
+        let mut batch = self.groups.keys();
+        let mut slots = vec![0; groups];
+        for reduction in &mut self.reductions {
+            let mut column = 0;
+            while column < width {
+                let (slots, mut group) = (slots.as_mut_slice(), 0);
+                while group < groups {
+                    slots[group] = (group * width + column) as u32;
+                    group += 1;
+                }
+                batch.columns.push(reduction.emit(slots, count, &self.groups)?);
+                column += 1;
+            }
+        }
+        Ok(batch)
+    }
+}
+
+impl State for Aggregation<'_> {
+    fn push(&mut self, batch: Batch) -> Result<(), Error> {
+        self.count_rows(batch.rows)?;
+        let mut slots = self.groups.assign(&batch);
+        let count = self.slot_count()?;
+        if let Some(spread) = self.slots.spread {
+            spread(&batch, &mut slots)?;
+        }
+        for reduction in &mut self.reductions {
+            reduction.update(&batch, &slots, count);
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, later: Self) -> Result<(), Error> {
+        self.count_rows(later.rows)?;
+        let groups = self.groups.merge(later.groups);
+        let (count, width) = (self.slot_count()?, self.slots.per_group as u32);
+        let slots: Vec<_> = groups.iter().flat_map(|group| group * width..(group + 1) * width).collect();
+        for (reduction, later) in self.reductions.iter_mut().zip(later.reductions) {
+            reduction.merge(later, &slots, count);
+        }
+        Ok(())
+    }
+}

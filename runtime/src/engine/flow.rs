@@ -1,0 +1,169 @@
+//! Batches, and the row-wise steps that they have yet to pass through.
+
+use std::ops::Range;
+
+use super::arrays::row_count;
+use super::live::Live;
+use super::{Settings, threads};
+use crate::columns::Batch;
+use crate::plan::{Error, Plan};
+
+/// A row-wise step. It is never given a batch with no rows.
+pub type Stage<'a> = Box<dyn Fn(Batch) -> Result<Output<'a>, Error> + Sync + 'a>;
+
+pub enum Output<'a> {
+    One(Batch),
+    /// Made one at a time, since together they may not fit in memory.
+    Many(Box<dyn Iterator<Item = Result<Batch, Error>> + 'a>),
+}
+
+/// What a step remembers of one partition.
+pub trait State: Send + Sized {
+    fn push(&mut self, batch: Batch) -> Result<(), Error>;
+
+    /// Takes in the state of the rows that come after its own.
+    fn merge(&mut self, later: Self) -> Result<(), Error>;
+}
+
+impl State for Vec<Batch> {
+    fn push(&mut self, batch: Batch) -> Result<(), Error> {
+        Self::push(self, batch);
+        Ok(())
+    }
+
+    fn merge(&mut self, later: Self) -> Result<(), Error> {
+        self.extend(later);
+        Ok(())
+    }
+}
+
+pub struct Flow<'a> {
+    source: Vec<Batch>,
+    /// Each with the live columns of its result.
+    stages: Vec<(Stage<'a>, Live<'a>)>,
+    settings: Settings,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(source: Vec<Batch>, settings: Settings) -> Self {
+        Self { source, stages: Vec::new(), settings }
+    }
+
+    pub fn then(mut self, stage: Stage<'a>) -> Self {
+        self.stages.push((stage, Live(&[])));
+        self
+    }
+
+    /// Moves the flow out, for its last reader.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(Vec::new(), self.settings))
+    }
+
+    /// A copy for one of several readers, of a flow that has been collected.
+    pub fn share(&self) -> Self {
+        debug_assert!(self.stages.is_empty());
+        Self::new(self.source.clone(), self.settings)
+    }
+
+    /// From here on, carries only the `live` columns.
+    pub fn shed(&mut self, live: Live<'a>) {
+        if live.0.is_empty() {
+            return;
+        }
+        match self.stages.last_mut() {
+            Some((_, kept)) => *kept = live,
+            None => self.source.iter_mut().for_each(|batch| live.shed(batch)),
+        }
+    }
+
+    pub fn collect(self) -> Result<Vec<Batch>, Error> {
+        if self.stages.is_empty() { Ok(self.source) } else { self.drain(&Vec::new) }
+    }
+
+    /// The rows as one batch. They are those of `input`, which `reader` reads.
+    pub fn whole(self, input: &Plan, reader: &Plan) -> Result<Batch, Error> {
+        let batches = self.collect()?;
+        check_size(reader, row_count(&batches))?;
+        Ok(Batch::concat(&input.fields, &batches))
+    }
+
+    /// Pours each partition into a state of its own, and merges them in order.
+    pub fn drain<S: State>(&self, start: &(dyn Fn() -> S + Sync)) -> Result<S, Error> {
+        let rows = row_count(&self.source);
+        let parts = match self.settings.partitions {
+            Some(parts) => parts.min(rows),
+            None if rows < threads::LARGE => 1,
+            None => threads::cores(),
+        };
+        let fill = |range: Range<usize>| {
+            let mut state = start();
+            self.pour(range, &mut |batch| state.push(batch))?;
+            Ok(state)
+        };
+        if parts <= 1 {
+            return fill(0..rows);
+        }
+        let ranges = (0..parts).map(|part| rows * part / parts..rows * (part + 1) / parts);
+        let states: Vec<Result<S, Error>> =
+            if rows < threads::LARGE { ranges.map(fill).collect() } else { threads::map(ranges.collect(), &fill) };
+        let mut states = states.into_iter();
+        let mut merged = states.next().expect("there are several parts")?;
+        for state in states {
+            merged.merge(state?)?;
+        }
+        Ok(merged)
+    }
+
+    fn pour(&self, range: Range<usize>, sink: &mut dyn FnMut(Batch) -> Result<(), Error>) -> Result<(), Error> {
+        let (mut next, mut first) = (range.start, 0);
+        for batch in &self.source {
+            let end = range.end.min(first + batch.rows);
+            while next < end {
+                let rows = self.settings.batch_rows.min(end - next);
+                self.pass(if rows == batch.rows { batch.clone() } else { batch.slice(next - first, rows) }, sink)?;
+                next += rows;
+            }
+            first += batch.rows;
+        }
+        Ok(())
+    }
+
+    /// Takes one batch through every stage. A loop and not recursion, so that a flow may be of any length.
+    fn pass(&self, batch: Batch, sink: &mut dyn FnMut(Batch) -> Result<(), Error>) -> Result<(), Error> {
+        let stages = self.stages.as_slice();
+        let mut unfinished = Vec::new();
+        let mut next = Some((batch, 0));
+        loop {
+            match next.take() {
+                Some((mut batch, done)) if batch.rows > 0 => {
+                    if done > 0 {
+                        stages[done - 1].1.shed(&mut batch);
+                    }
+                    if done == stages.len() {
+                        sink(batch)?;
+                        continue;
+                    }
+                    match stages[done].0(batch)? {
+                        Output::One(batch) => next = Some((batch, done + 1)),
+                        Output::Many(batches) => unfinished.push((batches, done + 1)),
+                    }
+                }
+                _ => {
+                    let Some((batches, done)) = unfinished.last_mut() else { return Ok(()) };
+                    match batches.next() {
+                        Some(batch) => next = Some((batch?, *done)),
+                        None => drop(unfinished.pop()),
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Rows, groups and their counts are numbered with 32 bits.
+pub fn check_size(plan: &Plan, rows: usize) -> Result<(), Error> {
+    if rows <= u32::MAX as usize {
+        return Ok(());
+    }
+    Err(Error::step(plan.site, format!("the embedded engine takes at most {} rows in this step", u32::MAX)))
+}

@@ -1,0 +1,72 @@
+//! The nodes that a run computes, in an order in which it can.
+
+use super::Binding;
+use super::arrays::row_count;
+use super::keys::{NONE, WordTable};
+use crate::columns::Batch;
+use crate::plan::{Plan, Step};
+
+pub struct Task<'a> {
+    pub plan: &'a Plan,
+    /// The result of an input or a bound node, which reads no other task.
+    pub rows: Option<&'a [Batch]>,
+    /// The tasks of the node's inputs.
+    pub inputs: [usize; 2],
+    /// How many times later tasks read this one.
+    pub readers: usize,
+}
+
+/// Each node that `plan` needs, once and after its inputs; and how many rows the sources hold.
+pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usize) {
+    let mut tasks: Vec<Task<'a>> = Vec::with_capacity(8);
+    let mut source_rows = 0;
+    // Two paths can only meet below a node with two inputs, so a plain chain needs no table of what was seen.
+    let mut seen: Option<WordTable> = None;
+    // The nodes on the way down, each with how many of its inputs are done.
+    let mut path = Vec::with_capacity(8);
+    path.push((task(plan, bindings), 0));
+    while let Some((current, done)) = path.last_mut() {
+        let inputs: &'a [Plan] = if current.rows.is_some() { &[] } else { &current.plan.inputs };
+        let index = if *done < inputs.len() {
+            if inputs.len() > 1 && seen.is_none() {
+                seen = Some(WordTable::new(1, 8));
+            }
+            let next = &inputs[*done];
+            let known = seen.as_ref().map_or(NONE, |table| table.find(&[next.id() as u64]));
+            if known == NONE {
+                path.push((task(next, bindings), 0));
+                continue;
+            }
+            known as usize
+        } else {
+            if let Some(table) = &mut seen {
+                table.insert(&[current.plan.id() as u64]);
+            }
+            if let Some(batches) = current.rows {
+                source_rows += row_count(batches);
+            }
+            tasks.push(path.pop().expect("the path has a last node").0);
+            tasks.len() - 1
+        };
+        if let Some((reader, done)) = path.last_mut() {
+            tasks[index].readers += 1;
+            reader.inputs[*done] = index;
+            *done += 1;
+        }
+    }
+    (tasks, source_rows)
+}
+
+fn task<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> Task<'a> {
+    let mut rows = match &plan.step {
+        Step::Input { batches, .. } => Some(&**batches),
+        _ => None,
+    };
+    for (id, batches) in bindings {
+        if *id == plan.id() {
+            rows = Some(batches);
+            break;
+        }
+    }
+    Task { plan, rows, inputs: [0; 2], readers: 0 }
+}

@@ -1,0 +1,93 @@
+//! Cells as words or bytes that are equal for equal keys, and that sort as the cells do. A null has any value.
+
+use arrow_array::{ArrayRef, BinaryViewArray, StringViewArray};
+use arrow_row::Rows;
+
+use crate::columns::keys::KeyEncoder;
+use crate::columns::{Reader, Values};
+
+const SIGN: u64 = 1 << 63;
+
+fn float_rank(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if value.is_nan() { u64::MAX } else { bits ^ (((bits as i64) >> 63) as u64 | SIGN) }
+}
+
+/// Writes a word for each cell of a column of at most 64 bits to `words[first]`, `words[first + stride]`, and so on.
+pub(super) fn write_ranks(column: &Reader<'_>, words: &mut [u64], first: usize, stride: usize) {
+    macro_rules! write {
+        ($values:ident, |$row:ident| $word:expr) => {{
+            let (mut $row, rows) = (0, $values.len());
+            // Apart, so that the commonest case is vectorised.
+            while stride == 1 && $row < rows && $row < words.len() {
+                words[$row] = $word;
+                $row += 1;
+            }
+            while $row < rows {
+                words[first + $row * stride] = $word;
+                $row += 1;
+            }
+        }};
+    }
+    match column.values {
+        Values::Bool(values) => write!(values, |row| values.value(row) as u64),
+        Values::I8(values) => write!(values, |row| values[row] as u64 ^ SIGN),
+        Values::I16(values) => write!(values, |row| values[row] as u64 ^ SIGN),
+        Values::I32(values) => write!(values, |row| values[row] as u64 ^ SIGN),
+        Values::I64(values) => write!(values, |row| values[row] as u64 ^ SIGN),
+        Values::U8(values) => write!(values, |row| values[row] as u64),
+        Values::U16(values) => write!(values, |row| values[row] as u64),
+        Values::U32(values) => write!(values, |row| values[row] as u64),
+        Values::U64(values) => write!(values, |row| values[row]),
+        Values::F32(values) => write!(values, |row| float_rank(values[row].into())),
+        Values::F64(values) => write!(values, |row| float_rank(values[row])),
+        _ => column.mismatch(),
+    }
+}
+
+/// A word for each of the `rows` cells of a column of at most 64 bits.
+pub fn ranks(column: &Reader<'_>, rows: usize) -> Vec<u64> {
+    let mut words = vec![0; rows];
+    write_ranks(column, &mut words, 0, 1);
+    words
+}
+
+/// The cells of a column whose values have no fixed size.
+pub enum ByteCells<'a> {
+    Text(&'a StringViewArray),
+    Bytes(&'a BinaryViewArray),
+    Nested(Rows),
+}
+
+impl<'a> ByteCells<'a> {
+    /// `column` reads `array`. There are none for a column of a fixed size.
+    pub fn new(column: &Reader<'a>, array: &ArrayRef) -> Option<Self> {
+        match column.values {
+            Values::Text(values) => Some(Self::Text(values)),
+            Values::Bytes(values) => Some(Self::Bytes(values)),
+            Values::List { .. } | Values::Struct(_) => {
+                let encoder = KeyEncoder::new([(array.data_type().clone(), false)]);
+                Some(Self::Nested(encoder.encode(std::slice::from_ref(array))))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &[u8] {
+        match self {
+            Self::Text(values) => values.value(row).as_bytes(),
+            Self::Bytes(values) => values.value(row),
+            Self::Nested(rows) => rows.row(row).data(),
+        }
+    }
+
+    /// Arrow's view of each cell: its length in the low 32 bits and, up to 12 bytes, the whole of it in the rest.
+    pub(super) fn views(&self) -> Option<&'a [u128]> {
+        match self {
+            Self::Text(values) => Some(values.views()),
+            Self::Bytes(values) => Some(values.views()),
+            Self::Nested(_) => None,
+        }
+    }
+}
