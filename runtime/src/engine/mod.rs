@@ -19,6 +19,8 @@ mod pivot;
 mod project;
 mod reverse;
 mod sort;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod unpivot;
 

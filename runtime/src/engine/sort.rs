@@ -82,6 +82,10 @@ impl<'a> Sorter<'a> {
             let column = Reader::new(array, &plan.fields[position].ty);
             let (flip, nulls) = (if key.descending { u64::MAX } else { 0 }, column.nulls);
             parts.extend(nulls.map(|nulls| Part { digits: Digits::Nulls(nulls), flip: 0, nulls: None }));
+            if matches!(column.values, Values::List { .. } | Values::Struct(_)) {
+                parts.push(Part { digits: Digits::Bytes(ByteCells::nested(array, key.descending)), flip: 0, nulls });
+                continue;
+            }
             let digits = match (ByteCells::new(&column, array), &column.values) {
                 (Some(cells), _) => Digits::Bytes(cells),
                 (None, Values::I128(values)) => {

@@ -65,12 +65,15 @@ impl<'a> ByteCells<'a> {
         match column.values {
             Values::Text(values) => Some(Self::Text(values)),
             Values::Bytes(values) => Some(Self::Bytes(values)),
-            Values::List { .. } | Values::Struct(_) => {
-                let encoder = KeyEncoder::new([(array.data_type().clone(), false)]);
-                Some(Self::Nested(encoder.encode(std::slice::from_ref(array))))
-            }
+            Values::List { .. } | Values::Struct(_) => Some(Self::nested(array, false)),
             _ => None,
         }
+    }
+
+    /// Descending is not the mere reverse of ascending, since nulls inside a cell come last in both.
+    pub fn nested(array: &ArrayRef, descending: bool) -> Self {
+        let encoder = KeyEncoder::new([(array.data_type().clone(), descending)]);
+        Self::Nested(encoder.encode(std::slice::from_ref(array)))
     }
 
     #[inline]

@@ -1,0 +1,68 @@
+use std::cmp::Ordering;
+
+use proptest::prelude::*;
+
+use super::generate::{any_type, keyed_table, seeded, table};
+use super::model::{Cell, Row, groups};
+use super::plans::*;
+use crate::columns::{Field, Kind};
+use crate::plan::{Plan, Reducer, SortKey, Step, Window};
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn sort_is_stable_with_nulls_last((keys, table) in keyed_table(Just(Vec::new())), descending: [bool; 2]) {
+        let sort_keys = (0..keys).map(|key| SortKey { column: column(key), descending: descending[key] }).collect();
+        let mut sorted = table.rows.clone();
+        sorted.sort_by(|a, b| (0..keys).fold(Ordering::Equal, |order, key| order.then(a[key].compare(&b[key], descending[key]))));
+        assert_gives(&table.plan("c").then(Step::Sort(sort_keys), &STEP), &sorted);
+    }
+
+    #[test]
+    fn limit_keeps_the_first_rows_of_each_key((keys, table) in keyed_table(Just(Vec::new())), rows in 0..4usize) {
+        let mut kept: Vec<_> = groups(&table.rows, keys).into_iter().flat_map(|(_, all)| all.into_iter().take(rows)).collect();
+        kept.sort_by_key(|row| row[keys].int());
+        assert_gives(&table.plan("c").then(Step::Limit { keys: columns(keys), rows }, &STEP), &kept);
+    }
+
+    #[test]
+    fn union_and_reverse_keep_every_row(table in any_type().prop_flat_map(|ty| table(vec![ty]))) {
+        let input = table.plan("c");
+        let plan = Plan::new(Step::Union, vec![input.then(Step::Reverse, &STEP), input], &STEP);
+        assert_gives(&plan, &table.rows.iter().rev().chain(&table.rows).cloned().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn over_adds_values_from_the_group((keys, table) in keyed_table(any_type().prop_map(|ty| vec![ty])), by in -2..3isize) {
+        let (input, value, id) = (table.plan("c"), keys, keys + 1);
+        let running = |rows: &[Row], at: usize| Cell::Int(rows.iter().map(|row| row[at].int()).sum());
+        let scan = function(&[&input.fields[id]], Field::new("running", required(Kind::I64)), move |rows| {
+            Outcome::Cells((1..=rows.len()).map(|end| running(&rows[..end], 0)).collect())
+        });
+        let windows = vec![
+            Window::Number("number".into()),
+            Window::Shift { name: column(value), column: column(value), by },
+            Window::Scan(scan),
+            Window::Aggregate(aggregate(Reducer::Sum(column(id)))),
+        ];
+        let mut expected = table.rows.clone();
+        for (_, rows) in groups(&table.rows, keys) {
+            for (index, row) in rows.iter().enumerate() {
+                let row = &mut expected[row[id].int() as usize];
+                let other = index.checked_add_signed(by).and_then(|other| rows.get(other));
+                row[value] = other.map_or(Cell::Null, |other| other[value].clone());
+                row.extend([Cell::count(index + 1), running(&rows[..=index], id), running(&rows, id)]);
+            }
+        }
+        assert_gives(&input.then(Step::Over { keys: columns(keys), columns: windows }, &STEP), &expected);
+    }
+}
+
+#[test]
+fn a_limit_does_not_hide_a_failing_row() {
+    let input = numbers(0..9);
+    let breaks = of_number(input.field("c0"), "c0", |n| if n == 8 { Outcome::Fault(0) } else { number(n) });
+    let plan = input.then(Step::FlatMap(breaks), &STEP).then(Step::Limit { keys: Vec::new(), rows: 0 }, &STEP);
+    assert_fails(&plan, &["it broke", "(8)"]);
+}
