@@ -5,6 +5,8 @@ pub mod check;
 #[doc(hidden)]
 pub mod columns;
 #[doc(hidden)]
+pub mod compare;
+#[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
 pub mod plan;

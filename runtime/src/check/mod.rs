@@ -1,9 +1,24 @@
 //! One `expect` statement, and whether it holds.
 
+mod blame;
+mod columns;
+mod dropped;
+mod judge;
+mod report;
+mod rerun;
+mod rows;
+mod trace;
+
+use std::io::IsTerminal;
+
+use self::judge::{Fault, Seen};
+use self::rerun::{Rerun, Reruns};
 use crate::columns::{Batch, Field, Name};
-use crate::engine::Binding;
+use crate::compare::{Compared, Diff, Matching};
+use crate::engine::{Binding, Settings};
 use crate::plan::{Function, Plan, Site};
 
+/// Made by [`Check::new`], which prepares what every evaluation shares; its fields are for reading.
 pub struct Check {
     /// The `expect` statement.
     pub site: &'static Site,
@@ -11,6 +26,9 @@ pub struct Check {
     pub expectation: Expectation,
     /// Whether the order of the input tables is part of the test's meaning.
     pub keep_order: bool,
+    /// The columns that an expectation of rows compares, or why it makes no sense.
+    compared: Result<Vec<Compared>, String>,
+    reruns: Reruns,
 }
 
 /// Hidden columns take no part in any of these.
@@ -62,18 +80,75 @@ pub enum Verdict {
 }
 
 /// Cheap to make and to drop. The work of explaining is left to [`Check::report`].
-pub struct Failure;
+pub struct Failure {
+    fault: Box<Fault>,
+    /// Which rerun failed, if the check passed as it was written.
+    rerun: Option<usize>,
+}
+
+/// How the rows of a flow line up with those of the expected table that they failed to equal.
+pub struct Alignment<'a> {
+    /// Has the columns of the check's plan, hidden ones included.
+    pub actual: &'a Batch,
+    /// The rows that match. It has all of them when only the order is wrong.
+    pub matching: Matching,
+    /// The rows that do not: `near` pairs an expected row with the actual row that is most like it.
+    pub diff: Diff,
+}
 
 impl Check {
+    pub fn new(site: &'static Site, plan: Plan, expectation: Expectation, keep_order: bool) -> Self {
+        let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
+        Self { site, plan, expectation, keep_order, compared, reruns }
+    }
+
     /// Runs the check, and if it passes, its reruns. `bindings` replace the rows of input tables.
     pub fn evaluate(&self, bindings: &[Binding]) -> Verdict {
-        let _ = bindings;
-        Verdict::Failed(Failure)
+        let failed = |fault, rerun| Verdict::Failed(Failure { fault, rerun });
+        let mut saw_nothing = match self.judge(&self.reruns.written, bindings, Settings::default()) {
+            Ok(seen) => seen == Seen::Nothing,
+            Err(fault) => return failed(fault, None),
+        };
+        for (index, rerun) in self.reruns.list.iter().enumerate() {
+            match self.judge_again(rerun, bindings) {
+                Some(Ok(seen)) => saw_nothing |= seen == Seen::Nothing,
+                Some(Err(fault)) => return failed(fault, Some(index)),
+                None => {}
+            }
+        }
+        if saw_nothing { Verdict::SawNothing } else { Verdict::Passed }
+    }
+
+    /// `None` if the inputs are so small that the rerun would only repeat another.
+    fn judge_again(&self, rerun: &Rerun, bindings: &[Binding]) -> Option<Result<Seen, Box<Fault>>> {
+        let (bindings, settings) = self.reruns.inputs_for(rerun, bindings)?;
+        Some(self.judge(&rerun.flows, &bindings, settings))
     }
 
     /// What a user reads about a verdict that is no pass. It begins with the file and line of the check.
     pub fn report(&self, verdict: &Verdict, bindings: &[Binding]) -> String {
-        let _ = (verdict, bindings);
-        String::new()
+        let in_colour =
+            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
+        report::write(self, verdict, bindings, in_colour)
+    }
+
+    /// For an `Equals` that failed on its rows or their order. `None` for any other failure, and when only a rerun
+    /// failed, since no expected table would mend those.
+    pub fn alignment<'a>(&self, failure: &'a Failure) -> Option<Alignment<'a>> {
+        let (Expectation::Equals(..), None) = (&self.expectation, failure.rerun) else { return None };
+        let (Fault::Rows(tables, _) | Fault::Order(tables, _)) = &*failure.fault else { return None };
+        let comparison = self.comparison(tables);
+        let matching = comparison.matching();
+        Some(Alignment { actual: &tables.actual, diff: comparison.diff(&matching), matching })
+    }
+}
+
+impl Expectation {
+    fn other_flow(&self) -> Option<&Plan> {
+        if let Self::EqualsFlow(other, _) = self { Some(other) } else { None }
+    }
+
+    fn written(&self) -> Option<&Written> {
+        if let Self::Equals(written, _) | Self::Contains(written, _) = self { Some(written) } else { None }
     }
 }

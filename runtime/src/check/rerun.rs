@@ -1,0 +1,223 @@
+//! The other ways in which a passing check is run, to catch a result that depends on row order or on batching.
+//!
+//! Two reversals cancel, so each step that looks at order is first reversed alone, on the inputs as they were given.
+
+use std::borrow::Cow;
+
+use super::Expectation;
+use super::judge::Flows;
+use crate::columns::{Batch, Name};
+use crate::engine::{Binding, Settings};
+use crate::plan::{Aggregate, Plan, Reducer, Site, Step, Window};
+
+/// Inputs up to this size are cut into batches of one row.
+const SMALL_TABLE: usize = 32;
+
+pub struct Reruns {
+    pub written: Flows,
+    pub list: Vec<Rerun>,
+    inputs: Vec<Plan>,
+    keep_order: bool,
+}
+
+pub struct Rerun {
+    pub flows: Flows,
+    /// What gets its rows in reverse.
+    pub reversed: Vec<Reader>,
+    pub inputs: Inputs,
+}
+
+/// Something that sees the order of rows.
+#[derive(Clone)]
+pub enum Reader {
+    Step(Plan),
+    Satisfies,
+}
+
+/// What a rerun does to the input tables. With `keep_order` it only cuts them up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inputs {
+    AsGiven,
+    /// And cut very small.
+    Reversed,
+    /// And cut in another way.
+    Shuffled,
+}
+
+/// The columns of a step whose values depend on the order of its input, each with its own site if it has one.
+pub fn order_dependent_columns(step: &Step) -> Vec<(&Name, Option<&'static Site>)> {
+    fn of(aggregate: &Aggregate) -> Option<(&Name, Option<&'static Site>)> {
+        aggregate.reducer.depends_on_order().then_some((&aggregate.name, Some(aggregate.site)))
+    }
+    match step {
+        Step::Aggregate { aggregates, .. } => aggregates.iter().filter_map(of).collect(),
+        Step::Pivot(pivot) if pivot.aggregate.reducer.depends_on_order() => {
+            pivot.names.iter().map(|name| (name, Some(pivot.aggregate.site))).collect()
+        }
+        Step::Over { columns, .. } => columns
+            .iter()
+            .filter_map(|window| match window {
+                Window::Number(name) | Window::Shift { name, .. } => Some((name, None)),
+                Window::Scan(function) => Some((&function.outputs[0].name, Some(function.site))),
+                Window::Aggregate(aggregate) => of(aggregate),
+            })
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn reads_order(step: &Step) -> bool {
+    match step {
+        Step::Aggregate { .. } | Step::Pivot(_) | Step::Over { .. } => !order_dependent_columns(step).is_empty(),
+        _ => matches!(step, Step::Limit { .. }),
+    }
+}
+
+/// Whether the step is known to give the same rows in any order of its input. Sums of floats are rounded as they go.
+fn is_blind_to_order(node: &Plan) -> bool {
+    let is_exact = |aggregate: &Aggregate| match &aggregate.reducer {
+        Reducer::Sum(column) | Reducer::Mean(column) => !node.inputs[0].field(column).ty.kind.is_float(),
+        reducer => !matches!(reducer, Reducer::Stddev(_)) && !reducer.depends_on_order(),
+    };
+    match &node.step {
+        Step::Aggregate { aggregates, .. } => aggregates.iter().all(is_exact),
+        Step::Pivot(pivot) => is_exact(&pivot.aggregate),
+        Step::Input { .. } | Step::Project(_) | Step::Map { .. } | Step::FlatMap(_) | Step::Filter(_) => true,
+        step => matches!(step, Step::Sort(_) | Step::Unpivot { .. } | Step::Join(_) | Step::Union),
+    }
+}
+
+/// The same rows, in the opposite order as far as `order` allows.
+fn flipped(plan: &Plan) -> Plan {
+    let reversed = plan.then(Step::Reverse, plan.site);
+    if plan.order.is_empty() { reversed } else { reversed.then(Step::Sort(plan.order.clone()), plan.site) }
+}
+
+/// `plan`, with the input of each of the steps among `readers` flipped.
+pub fn with_reversed(plan: &Plan, readers: &[Reader]) -> Plan {
+    plan.rewrite(&mut |node, inputs| {
+        let is_listed = readers.iter().any(|reader| matches!(reader, Reader::Step(step) if step.id() == node.id()));
+        is_listed.then(|| node.with_inputs(vec![flipped(&inputs[0])]))
+    })
+}
+
+impl Flows {
+    /// Every node once, each after its inputs.
+    pub fn nodes(&self) -> Vec<&Plan> {
+        let mut nodes = self.plan.nodes();
+        if let Some(other) = &self.other {
+            let shared = nodes.len();
+            for node in other.nodes() {
+                if nodes[..shared].iter().all(|known| known.id() != node.id()) {
+                    nodes.push(node);
+                }
+            }
+        }
+        nodes
+    }
+
+    fn rerun(&self, reversed: &[Reader], inputs: Inputs) -> Rerun {
+        let mut flows = self.clone();
+        if !reversed.is_empty() {
+            flows.plan = with_reversed(&self.plan, reversed);
+            flows.other = self.other.as_ref().map(|other| with_reversed(other, reversed));
+        }
+        if let Some(Reader::Satisfies) = reversed.last() {
+            flows.plan = flipped(&flows.plan);
+        }
+        Rerun { flows, reversed: reversed.to_vec(), inputs }
+    }
+}
+
+impl Reruns {
+    pub fn new(plan: &Plan, expectation: &Expectation, keep_order: bool) -> Self {
+        let written = Flows { plan: plan.clone(), other: expectation.other_flow().cloned() };
+        let may_flip = |input: &Plan| !(keep_order && input.follows_input);
+        let (mut inputs, mut readers) = (Vec::new(), Vec::new());
+        // Which row fails first is a matter of order too.
+        let mut is_blind = !matches!(expectation, Expectation::Satisfies(_) | Expectation::Fails(_));
+        for node in written.nodes() {
+            is_blind &= is_blind_to_order(node);
+            if let Step::Input { .. } = node.step {
+                inputs.push(node.clone());
+            } else if reads_order(&node.step) && may_flip(&node.inputs[0]) {
+                readers.push(Reader::Step(node.clone()));
+            }
+        }
+        if matches!(expectation, Expectation::Satisfies(_)) && may_flip(plan) {
+            readers.push(Reader::Satisfies);
+        }
+        let mut list = Vec::new();
+        for reader in &readers {
+            list.push(written.rerun(std::slice::from_ref(reader), Inputs::AsGiven));
+        }
+        // Even a plan that is blind to order has closures, which may keep state.
+        list.push(written.rerun(&[], Inputs::Reversed));
+        if !is_blind {
+            list.push(written.rerun(&[], Inputs::Shuffled));
+        }
+        if readers.len() > 1 {
+            list.push(written.rerun(&readers, Inputs::AsGiven));
+        }
+        // The shuffle puts a middle row first. This puts it last.
+        if !readers.is_empty() && !keep_order {
+            list.push(written.rerun(&readers, Inputs::Shuffled));
+        }
+        Self { written, list, inputs, keep_order }
+    }
+
+    /// The bindings and settings of a rerun. `None` if the inputs are so small that it would only repeat another.
+    pub fn inputs_for<'a>(&self, rerun: &Rerun, given: &'a [Binding]) -> Option<(Cow<'a, [Binding]>, Settings)> {
+        let mut most_rows = 0;
+        for input in &self.inputs {
+            most_rows = most_rows.max(batches_of(input, given).iter().map(|batch| batch.rows).sum());
+        }
+        let (batch_rows, partitions) = match (rerun.inputs, most_rows) {
+            (Inputs::AsGiven, _) => return Some((given.into(), Settings::default())),
+            (Inputs::Reversed, ..2) | (Inputs::Shuffled, ..3) => return None,
+            (Inputs::Reversed, ..=SMALL_TABLE) => (1, 2),
+            (Inputs::Reversed, _) => ((most_rows / 7).min(5003), 2),
+            (Inputs::Shuffled, _) => ((most_rows / 4).clamp(2, 3001), 3),
+        };
+        let settings = Settings { batch_rows, partitions: Some(partitions) };
+        if self.keep_order {
+            return Some((given.into(), settings));
+        }
+        let mut bindings = Vec::with_capacity(self.inputs.len());
+        for (index, input) in self.inputs.iter().enumerate() {
+            let batch = Batch::concat(&input.fields, batches_of(input, given));
+            let batch = match rerun.inputs {
+                Inputs::Shuffled => batch.take(&shuffle(batch.rows, index as u64).into()),
+                _ => batch.reversed(),
+            };
+            bindings.push((input.id(), vec![batch]));
+        }
+        for binding in given {
+            if self.inputs.iter().all(|input| input.id() != binding.0) {
+                bindings.push(binding.clone());
+            }
+        }
+        Some((bindings.into(), settings))
+    }
+}
+
+/// The rows of an input table.
+pub fn batches_of<'a>(input: &'a Plan, bindings: &'a [Binding]) -> &'a [Batch] {
+    match (bindings.iter().find(|(id, _)| *id == input.id()), &input.step) {
+        (Some((_, batches)), _) => batches,
+        (None, Step::Input { batches, .. }) => batches,
+        _ => &[],
+    }
+}
+
+/// A fixed permutation that begins with the middle row, which no reversal brings to an end.
+fn shuffle(rows: usize, seed: u64) -> Vec<u32> {
+    let mut order: Vec<u32> = (0..rows as u32).collect();
+    order.rotate_left(rows / 2);
+    let mut state = seed;
+    for last in (2..rows).rev() {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        order.swap(last, 1 + (((state >> 32) * last as u64) >> 32) as usize);
+    }
+    order
+}

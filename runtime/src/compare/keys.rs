@@ -1,0 +1,54 @@
+//! Rows of one table that have the same key.
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::cells::{self, Slack};
+use super::{Table, fingerprint};
+use crate::columns::Reader;
+
+/// Up to this many rows, trying every pair is quicker than hashing.
+const FEW_ROWS: usize = 12;
+
+/// Some columns of a table, as keys: nulls are one key, and so are the NaNs and the two zeros.
+pub struct Keys<'a> {
+    columns: Vec<Reader<'a>>,
+    rows: usize,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(table: Table<'a>, positions: &[usize]) -> Self {
+        Self { columns: positions.iter().map(|&position| table.reader(position)).collect(), rows: table.batch.rows }
+    }
+
+    fn same(&self, one: usize, other: usize) -> bool {
+        self.columns.iter().all(|column| cells::equal(column, one, column, other, &Slack::None))
+    }
+
+    /// The row at which each run of one key ends.
+    pub fn run_ends(&self) -> Vec<usize> {
+        (1..=self.rows).filter(|&end| end == self.rows || !self.same(end - 1, end)).collect()
+    }
+
+    /// Each row whose key an earlier row has, after the first row with that key; in the order of those.
+    pub fn repeats(&self) -> Vec<(usize, usize)> {
+        let mut seen = HashTable::with_capacity(if self.rows > FEW_ROWS { self.rows } else { 0 });
+        let mut first_with_key = |row: usize| {
+            if self.rows <= FEW_ROWS {
+                return (0..row).find(|&earlier| self.same(earlier, row));
+            }
+            let hash = self.columns.iter().fold(0, |state, column| fingerprint::hash(state, column, row, &Slack::None));
+            let is_same = |&(other, earlier): &(u64, usize)| other == hash && self.same(earlier, row);
+            match seen.entry(hash, is_same, |entry| entry.0) {
+                Entry::Occupied(entry) => Some(entry.get().1),
+                Entry::Vacant(entry) => {
+                    entry.insert((hash, row));
+                    None
+                }
+            }
+        };
+        let mut repeats: Vec<_> = (0..self.rows).filter_map(|row| Some((first_with_key(row)?, row))).collect();
+        repeats.sort_unstable();
+        repeats
+    }
+}
