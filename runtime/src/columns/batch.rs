@@ -1,9 +1,11 @@
 //! Rows in columns.
 
-use arrow_array::{ArrayRef, BooleanArray, UInt32Array, new_empty_array};
+use arrow_array::types::{BinaryViewType, StringViewType};
+use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, new_empty_array, new_null_array};
+use arrow_schema::DataType;
 use arrow_select::filter::FilterBuilder;
 
-use super::Field;
+use super::{Field, views};
 
 /// Some rows of a table. The plan knows the names and types, so a batch does not repeat them.
 #[derive(Clone, Debug)]
@@ -14,6 +16,14 @@ pub struct Batch {
 }
 
 const SAME_SHAPE: &str = "the columns of one table have the same types and lengths";
+
+/// The cells at `indices`. A null index gives a null.
+pub fn take(column: &ArrayRef, indices: &UInt32Array) -> ArrayRef {
+    if column.is_empty() && indices.null_count() == indices.len() {
+        return new_null_array(column.data_type(), indices.len());
+    }
+    views::select(column.as_ref(), &|column| arrow_select::take::take(column, indices, None).expect(SAME_SHAPE))
+}
 
 impl Batch {
     pub fn empty(fields: &[Field]) -> Self {
@@ -27,7 +37,11 @@ impl Batch {
             _ => {
                 let column = |index: usize| {
                     let parts: Vec<_> = batches.iter().map(|batch| batch.columns[index].as_ref()).collect();
-                    arrow_select::concat::concat(&parts).expect(SAME_SHAPE)
+                    match parts[0].data_type() {
+                        DataType::Utf8View => views::concat::<StringViewType>(&parts),
+                        DataType::BinaryView => views::concat::<BinaryViewType>(&parts),
+                        _ => arrow_select::concat::concat(&parts).expect(SAME_SHAPE),
+                    }
                 };
                 let rows = batches.iter().map(|batch| batch.rows).sum();
                 Self { columns: (0..fields.len()).map(column).collect(), rows }
@@ -49,15 +63,15 @@ impl Batch {
     /// The rows at `indices`. A null index gives a row of nulls.
     #[must_use]
     pub fn take(&self, indices: &UInt32Array) -> Self {
-        let take = |column: &ArrayRef| arrow_select::take::take(column, indices, None).expect(SAME_SHAPE);
-        Self { columns: self.columns.iter().map(take).collect(), rows: indices.len() }
+        Self { columns: self.columns.iter().map(|column| take(column, indices)).collect(), rows: indices.len() }
     }
 
     #[must_use]
     pub fn filter(&self, keep: &BooleanArray) -> Self {
         let builder = FilterBuilder::new(keep);
         let filter = if self.columns.len() > 1 { builder.optimize() } else { builder }.build();
-        let columns = self.columns.iter().map(|column| filter.filter(column).expect(SAME_SHAPE)).collect();
+        let kernel = |column: &dyn Array| filter.filter(column).expect(SAME_SHAPE);
+        let columns = self.columns.iter().map(|column| views::select(column.as_ref(), &kernel)).collect();
         Self { columns, rows: filter.count() }
     }
 

@@ -10,12 +10,14 @@ pub mod recode;
 pub mod scaled;
 mod types;
 mod value;
+mod views;
 
-pub use batch::Batch;
+pub use batch::{Batch, take};
 pub use builder::{Builder, Rounding, Unfit, array_of};
 pub use reader::{Reader, Values};
 pub use types::{EnumType, Field, Kind, Name, StructType, TimeUnit, Type, position};
 pub use value::{Store, Timestamp, Value};
+pub use views::INLINE_BYTES;
 
 /// `Date` is a calendar day with no time zone.
 pub type Date = chrono::NaiveDate;

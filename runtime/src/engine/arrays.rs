@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, UInt32Array, new_null_array};
+use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::keys::NONE;
@@ -57,21 +57,13 @@ pub fn nulls(rows: usize, is_valid: impl Fn(usize) -> bool) -> Option<NullBuffer
     (row < rows).then(|| NullBuffer::new(BooleanBuffer::collect_bool(rows, is_valid)))
 }
 
-/// Indices for [`take`], with a null for each [`NONE`].
+/// Indices for `take`, with a null for each [`NONE`].
 pub fn indices(mut rows: Vec<u32>) -> UInt32Array {
     let nulls = nulls(rows.len(), |index| rows[index] != NONE);
     if nulls.is_some() {
         rows.iter_mut().for_each(|row| *row = if *row == NONE { 0 } else { *row });
     }
     UInt32Array::new(rows.into(), nulls)
-}
-
-/// The cells at `indices`. A null index gives a null.
-pub fn take(column: &ArrayRef, indices: &UInt32Array) -> ArrayRef {
-    if column.is_empty() {
-        return new_null_array(column.data_type(), indices.len());
-    }
-    arrow_select::take::take(column, indices, None).expect(SAME_TYPE)
 }
 
 fn converted<T: Copy + Into<U>, U: Clone>(values: &[T]) -> Cow<'static, [U]> {

@@ -103,9 +103,9 @@ impl<'a> Flow<'a> {
         if parts <= 1 {
             return fill(0..rows);
         }
-        let ranges = (0..parts).map(|part| rows * part / parts..rows * (part + 1) / parts);
+        let ranges = threads::shares(rows, parts);
         let states: Vec<Result<S, Error>> =
-            if rows < threads::LARGE { ranges.map(fill).collect() } else { threads::map(ranges.collect(), &fill) };
+            if rows < threads::LARGE { ranges.into_iter().map(fill).collect() } else { threads::map(ranges, &fill) };
         let mut states = states.into_iter();
         let mut merged = states.next().expect("there are several parts")?;
         for state in states {

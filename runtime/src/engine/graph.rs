@@ -14,6 +14,8 @@ pub struct Task<'a> {
     pub inputs: [usize; 2],
     /// How many times later tasks read this one.
     pub readers: usize,
+    /// They read none of its rows past this many.
+    pub rows_read: Option<usize>,
 }
 
 /// Each node that `plan` needs, once and after its inputs; and how many rows the sources hold.
@@ -49,7 +51,12 @@ pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usi
             tasks.len() - 1
         };
         if let Some((reader, done)) = path.last_mut() {
-            tasks[index].readers += 1;
+            let read = &mut tasks[index];
+            read.rows_read = match &reader.plan.step {
+                Step::Limit { keys, rows } if keys.is_empty() && read.readers == 0 => Some(*rows),
+                _ => None,
+            };
+            read.readers += 1;
             reader.inputs[*done] = index;
             *done += 1;
         }
@@ -68,5 +75,5 @@ fn task<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> Task<'a> {
             break;
         }
     }
-    Task { plan, rows, inputs: [0; 2], readers: 0 }
+    Task { plan, rows, inputs: [0; 2], readers: 0, rows_read: None }
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use arrow_array::{UInt32Array, new_null_array};
 
 use super::Settings;
-use super::arrays::{call, indices, take, truths};
+use super::arrays::{call, indices, truths};
 use super::flow::{Flow, Output};
 use super::keys::{KeyTable, Members, NONE, skip_nulls};
 use super::live::{Live, placeholder};
-use crate::columns::{Batch, Field, position};
+use crate::columns::{Batch, Field, position, take};
 use crate::plan::{Error, Function, Join, JoinKind, Plan};
 
 pub fn flow<'a>(

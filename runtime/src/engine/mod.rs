@@ -74,7 +74,7 @@ fn execute(tasks: &[Task<'_>], live: &[Vec<bool>], settings: Settings) -> Result
         };
         let mut flow = match task.rows {
             Some(batches) => Flow::new(batches.to_vec(), settings),
-            None => step(task.plan, &mut input, live, settings)?,
+            None => step(task, &mut input, live, settings)?,
         };
         flow.shed(live);
         if task.readers > 1 {
@@ -87,12 +87,12 @@ fn execute(tasks: &[Task<'_>], live: &[Vec<bool>], settings: Settings) -> Result
 }
 
 fn step<'a>(
-    plan: &'a Plan,
+    task: &Task<'a>,
     input: &mut dyn FnMut(usize) -> Flow<'a>,
     live: Live<'a>,
     settings: Settings,
 ) -> Result<Flow<'a>, Error> {
-    let first = input(0);
+    let (plan, first) = (task.plan, input(0));
     let batches = match &plan.step {
         Step::Input { .. } => unreachable!("the task of an input has its rows"),
         Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
@@ -101,7 +101,7 @@ fn step<'a>(
         Step::Filter(function) => return Ok(first.then(filter::stage(plan, function, live))),
         Step::Unpivot { columns, .. } => return Ok(first.then(unpivot::stage(plan, columns))),
         Step::Join(join) => return join::flow(plan, join, first, input(1), live, settings),
-        Step::Sort(keys) => return sort::flow(plan, keys, first, live, settings),
+        Step::Sort(keys) => return sort::flow(plan, keys, task.rows_read, first, live, settings),
         Step::Reverse => reverse::batches(&first.collect()?),
         Step::Limit { keys, rows } => limit::batches(plan, keys, *rows, &first)?,
         Step::Aggregate { keys, aggregates } => vec![aggregate::batch(plan, keys, aggregates, &first)?],

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, Int64Array};
 
 use super::aggregate::{Reduction, call_by_group};
-use super::arrays::{indices, place, positions, take};
+use super::arrays::{indices, place, positions};
 use super::flow::Flow;
 use super::keys::{Groups, Members, NONE};
-use crate::columns::{Batch, Name};
+use crate::columns::{Batch, Name, take};
 use crate::plan::{Error, Plan, Window};
 
 pub fn batch(plan: &Plan, keys: &[Name], windows: &[Window], flow: Flow<'_>) -> Result<Batch, Error> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, UInt32Array};
-use arrow_buffer::NullBuffer;
+use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::flow::{Flow, Output};
 use super::keys::{ByteCells, ranks};
@@ -16,18 +16,39 @@ use super::{Settings, threads};
 use crate::columns::{Batch, Reader, Values};
 use crate::plan::{Error, Plan, SortKey};
 
+/// With `rows_read`, only that many rows at the start of the result are right.
 pub fn flow<'a>(
     plan: &'a Plan,
-    keys: &[SortKey],
-    input: Flow<'a>,
+    keys: &'a [SortKey],
+    rows_read: Option<usize>,
+    mut input: Flow<'a>,
     live: Live<'a>,
     settings: Settings,
 ) -> Result<Flow<'a>, Error> {
+    if let Some(wanted) = rows_read {
+        input = input.then(Box::new(move |batch| Ok(Output::One(contenders(plan, keys, wanted, batch)))));
+    }
     let mut table = input.whole(plan, plan)?;
     let order: ArrayRef = Arc::new(UInt32Array::from(Sorter::new(plan, keys, &table).order(table.rows)));
     live.shed(&mut table);
     let source = Flow::new(vec![Batch { columns: vec![order], rows: table.rows }], settings);
     Ok(source.then(Box::new(move |order| Ok(Output::One(table.take(order.columns[0].as_primitive()))))))
+}
+
+/// The rows of `batch` that may be among its first `wanted`, as far as the first digit tells.
+fn contenders(plan: &Plan, keys: &[SortKey], wanted: usize, batch: Batch) -> Batch {
+    if wanted >= batch.rows / 2 {
+        return batch;
+    }
+    let sorter = Sorter::new(plan, &keys[..keys.len().min(1)], &batch);
+    let Some(part) = sorter.parts.iter().find(|part| !matches!(part.digits, Digits::Nulls(_))) else { return batch };
+    let mut scratch: Vec<u64> = (0..batch.rows as u64).collect();
+    let mut digits: Vec<_> =
+        sorter.digits(part, 0, &scratch, &mut Vec::new()).iter().map(|at| at ^ part.flip).collect();
+    part.nulls.iter().for_each(|nulls| (!nulls.inner()).set_indices().for_each(|row| digits[row] = u64::MAX));
+    scratch.copy_from_slice(&digits);
+    let last = *scratch.select_nth_unstable(wanted.saturating_sub(1)).1;
+    batch.filter(&BooleanBuffer::collect_bool(batch.rows, |row| digits[row] <= last).into())
 }
 
 /// A part of the sort key that gives one digit, or for bytes as many as they need.
@@ -137,9 +158,9 @@ impl<'a> Sorter<'a> {
         let digits = self.digits(part, level.offset, entries, scratch);
         let (least, most) = digits.iter().fold((u64::MAX, 0), |(least, most), &at| (least.min(at), most.max(at)));
         let dropped_bits = self.row_bits.saturating_sub((most - least).leading_zeros());
+        let base = (least ^ part.flip).min(most ^ part.flip);
         for (entry, digit) in entries.iter_mut().zip(digits) {
-            *entry = ((digit ^ part.flip) - (least ^ part.flip).min(most ^ part.flip)) >> dropped_bits << self.row_bits
-                | self.row(*entry) as u64;
+            *entry = ((digit ^ part.flip) - base) >> dropped_bits << self.row_bits | self.row(*entry) as u64;
         }
         sort_entries(entries);
         let is_bytes = matches!(part.digits, Digits::Bytes(_));

@@ -1,5 +1,6 @@
 //! Spreads work over the cores.
 
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
 
 /// From this many rows on, a table is worth starting threads for.
@@ -8,6 +9,11 @@ pub const LARGE: usize = 1 << 15;
 pub fn cores() -> usize {
     static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     *CORES
+}
+
+/// `0..count` in `parts` ranges of about one size.
+pub fn shares(count: usize, parts: usize) -> Vec<Range<usize>> {
+    (0..parts).map(|part| count * part / parts..count * (part + 1) / parts).collect()
 }
 
 /// The result of `work` for each item, in the order of the items. The calling thread takes its share.

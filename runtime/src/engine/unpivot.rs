@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, StringViewArray, UInt32Array};
 
-use super::arrays::{SAME_TYPE, positions, take};
+use super::arrays::{SAME_TYPE, positions};
 use super::flow::{Output, Stage};
-use crate::columns::{Batch, Name};
+use crate::columns::{Batch, Name, take};
 use crate::plan::Plan;
 
 pub fn stage<'a>(plan: &'a Plan, columns: &'a [Name]) -> Stage<'a> {

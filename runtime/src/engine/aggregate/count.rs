@@ -7,8 +7,7 @@ use arrow_array::types::UInt32Type;
 use arrow_array::{ArrayRef, Int64Array, UInt32Array};
 
 use super::reduction::{Accumulator, Fault};
-use crate::columns::{Batch, Kind, Type};
-use crate::engine::arrays::take;
+use crate::columns::{Batch, Kind, Type, take};
 use crate::engine::keys::{KeyTable, NONE};
 
 #[derive(Default)]

@@ -72,6 +72,23 @@ impl ExactSum {
         }
     }
 
+    /// Keeps several sums side by side, so that no addition waits for the one before it.
+    pub fn add_all(&mut self, values: &[f64]) {
+        const LANES: usize = 8;
+        let (chunks, last) = values.as_chunks::<LANES>();
+        let (mut highs, mut lows, mut losses) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+        for chunk in chunks {
+            for lane in 0..LANES {
+                let (high, lost) = two_sum(highs[lane], chunk[lane]);
+                let (low, lost) = two_sum(lows[lane], lost);
+                (highs[lane], lows[lane], losses[lane]) = (high, low, losses[lane] + lost.abs());
+            }
+        }
+        let parts: &[&[f64]] =
+            if chunks.len() > 1 && losses == [0.0; LANES] { &[&highs, &lows, last] } else { &[values] };
+        parts.iter().copied().flatten().for_each(|&value| self.add(value));
+    }
+
     /// Starts again from `value`, so that the values after it are likely to fit.
     #[cold]
     fn spill(&mut self, value: f64) {

@@ -28,6 +28,13 @@ impl Accumulator for FloatTotals<'_> {
 
     fn update(&mut self, batch: &Batch, column: usize, slots: &[u32]) {
         let values = floats(&Reader::new(&batch.columns[column], self.ty));
+        if let [(sum, count)] = self.totals.as_mut_slice()
+            && slots.iter().fold(0, |any, slot| any | slot) == 0
+        {
+            sum.add_all(&values);
+            *count += values.len() as u32;
+            return;
+        }
         for (&value, &slot) in values.iter().zip(slots) {
             if let Some((sum, count)) = self.totals.get_mut(slot as usize) {
                 sum.add(value);

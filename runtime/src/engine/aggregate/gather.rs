@@ -7,8 +7,8 @@ use arrow_buffer::OffsetBuffer;
 
 use super::reduction::{Accumulator, Fault};
 use super::statistics;
-use crate::columns::{Batch, Field, Reader, Type};
-use crate::engine::arrays::{positions, take};
+use crate::columns::{Batch, Field, Reader, Type, take};
+use crate::engine::arrays::positions;
 use crate::engine::keys::{Members, NONE};
 use crate::engine::live::at_row;
 use crate::plan::{Arguments, Error, Function, Plan, Reducer};

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use arrow_array::{ArrayRef, new_null_array};
 
 use super::reduction::{Accumulator, Fault};
-use crate::columns::{Batch, Kind, Reader, Type, Values};
-use crate::engine::arrays::{SAME_TYPE, take};
+use crate::columns::{Batch, Kind, Reader, Type, Values, take};
+use crate::engine::arrays::SAME_TYPE;
 use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks};
 use crate::plan::Reducer;
 

@@ -1,5 +1,7 @@
 //! The arithmetic of `median` and `stddev`.
 
+use std::ops::Range;
+
 use arrow_array::ArrayRef;
 use arrow_buffer::i256;
 
@@ -9,79 +11,88 @@ use super::reduction::Fault;
 use crate::columns::scaled::power_of_ten;
 use crate::columns::{Kind, Reader};
 use crate::engine::arrays::floats;
-use crate::engine::keys::Members;
+use crate::engine::keys::{Members, float_of_rank, float_rank};
+use crate::engine::threads;
+
+/// The result of `reduce` for each group, which it gets as the `cell` of each of its rows.
+fn by_group<C, R: Send>(
+    members: &Members,
+    cell: impl Fn(usize) -> C + Sync,
+    reduce: impl Fn(&mut [C]) -> R + Sync,
+) -> Vec<R> {
+    let count = members.bounds.len() - 1;
+    let work = |groups: Range<usize>| {
+        let mut cells = Vec::new();
+        let of_group = |group| {
+            cells.clear();
+            cells.extend(members.of(group).iter().map(|&row| cell(row as usize)));
+            reduce(&mut cells)
+        };
+        groups.map(of_group).collect::<Vec<_>>()
+    };
+    if members.rows.len() < threads::LARGE {
+        return work(0..count);
+    }
+    threads::map(threads::shares(count, 8 * threads::cores()), &work).into_iter().flatten().collect()
+}
 
 pub fn medians(column: &Reader<'_>, members: &Members) -> Result<ArrayRef, Fault> {
-    let (kind, groups) = (&column.ty.kind, members.bounds.len() - 1);
-    let mut cells = Vec::new();
-    let mut middle = |group: usize, rank: &dyn Fn(usize) -> i128| {
-        cells.clear();
-        cells.extend(members.of(group).iter().map(|&row| rank(row as usize)));
-        middle_two(&mut cells)
-    };
+    let kind = &column.ty.kind;
     if !kind.is_float() {
-        return mean_column(kind, groups, &mut |group| match middle(group, &|row| column.integer(row)) {
-            Some((low, high)) => (i256::from_i128(low) + i256::from_i128(high), 2),
-            None => (i256::ZERO, 0),
-        });
+        let middles = by_group(members, |row| column.integer(row), middle_two);
+        let ratio = |(low, high)| (i256::from_i128(low) + i256::from_i128(high), 2);
+        return mean_column(kind, middles.len(), &mut |group| middles[group].map_or((i256::ZERO, 0), ratio));
     }
-    // Flipping all but the sign of a negative float's bits makes them sort as it does. Flipping again undoes it.
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
     let values = floats(column);
-    let canonical = |value: f64| if value.is_nan() { f64::NAN.abs() } else { value + 0.0 };
-    let rank = |row: usize| flip(canonical(values[row]).to_bits() as i64).into();
-    let float = |rank: i128| f64::from_bits(flip(rank as i64) as u64);
-    Ok(float_column(kind, groups, &mut |group| {
-        middle(group, &rank).map(|(low, high)| float(low).midpoint(float(high)))
-    }))
+    let middles = by_group(members, |row| float_rank(values[row]), middle_two);
+    let midpoint = |(low, high)| float_of_rank(low).midpoint(float_of_rank(high));
+    Ok(float_column(kind, middles.len(), &mut |group| middles[group].map(midpoint)))
 }
 
 /// The two middle values, which are one and the same in an odd number of them.
-fn middle_two(values: &mut [i128]) -> Option<(i128, i128)> {
+fn middle_two<T: Ord + Copy>(values: &mut [T]) -> Option<(T, T)> {
     let count = values.len();
     let (below, &mut high, _) = (count > 0).then(|| values.select_nth_unstable(count / 2))?;
     Some((if count.is_multiple_of(2) { *below.iter().max()? } else { high }, high))
 }
 
 pub fn deviations(column: &Reader<'_>, members: &Members) -> ArrayRef {
-    let kind = &column.ty.kind;
-    let values = kind.is_float().then(|| floats(column));
-    let mut cells = Vec::new();
-    float_column(&Kind::F64, members.bounds.len() - 1, &mut |group| {
-        let rows = members.of(group).iter().map(|&row| row as usize);
-        cells.clear();
-        if let Some(values) = &values {
-            cells.extend(rows.map(|row| values[row]));
-        } else {
-            // Distances from the least lose no digits to what large integers have in common.
-            let least = rows.clone().map(|row| column.integer(row)).min()?;
-            cells.extend(rows.map(|row| column.integer(row).abs_diff(least) as f64));
-        }
-        (cells.len() > 1).then(|| deviation(&mut cells) / power_of_ten(kind.places()) as f64)
-    })
+    let deviations = if column.ty.kind.is_float() {
+        let values = floats(column);
+        by_group(members, |row| values[row], deviation)
+    } else {
+        // Distances from the least lose no digits to what large integers have in common.
+        let of_integers = |values: &mut [i128]| {
+            let least = *values.iter().min()?;
+            deviation(&mut values.iter().map(|value| value.abs_diff(least) as f64).collect::<Vec<_>>())
+        };
+        by_group(members, |row| column.integer(row), of_integers)
+    };
+    let unit = power_of_ten(column.ty.kind.places()) as f64;
+    float_column(&Kind::F64, deviations.len(), &mut |group| Some(deviations[group]? / unit))
 }
 
 /// The sample standard deviation, by two passes of exact sums.
-fn deviation(values: &mut [f64]) -> f64 {
-    if !values.iter().all(|value| value.is_finite()) {
-        return f64::NAN;
+fn deviation(values: &mut [f64]) -> Option<f64> {
+    if values.len() < 2 {
+        return None;
+    }
+    let largest = values.iter().fold(f64::MIN_POSITIVE.to_bits(), |largest, value| largest.max(value.abs().to_bits()));
+    if !f64::from_bits(largest).is_finite() {
+        return Some(f64::NAN);
     }
     // In units of the power of two below the largest value, no square overflows or vanishes.
-    let largest = values.iter().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
-    let unit = f64::from_bits(largest.to_bits() & f64::INFINITY.to_bits());
-    let count = values.len() as f64;
-    let mut sum = ExactSum::default();
-    for value in &mut *values {
-        *value /= unit;
-        sum.add(*value);
-    }
-    let mean = sum.divided_by(count);
-    let (mut distances, mut squares) = (ExactSum::default(), ExactSum::default());
-    for value in &*values {
-        distances.add(value - mean);
-        squares.add((value - mean) * (value - mean));
-    }
-    // The distances sum to what rounding the mean lost.
-    squares.add(-distances.divided_by(1.0) * distances.divided_by(count));
-    squares.divided_by(count - 1.0).max(0.0).sqrt() * unit
+    let (unit, count) = (f64::from_bits(largest & f64::INFINITY.to_bits()), values.len() as f64);
+    let mut sum_after = |change: &dyn Fn(f64) -> f64| {
+        values.iter_mut().for_each(|value| *value = change(*value));
+        let mut sum = ExactSum::default();
+        sum.add_all(values);
+        sum
+    };
+    let mean = sum_after(&|value| value / unit).divided_by(count);
+    // The distances from the mean add up to what rounding it lost.
+    let lost = sum_after(&|value| value - mean).divided_by(1.0);
+    let mut squares = sum_after(&|distance| distance * distance);
+    squares.add(-lost * lost / count);
+    Some(squares.divided_by(count - 1.0).max(0.0).sqrt() * unit)
 }

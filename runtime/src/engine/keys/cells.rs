@@ -8,9 +8,14 @@ use crate::columns::{Reader, Values};
 
 const SIGN: u64 = 1 << 63;
 
-fn float_rank(value: f64) -> u64 {
+#[inline]
+pub fn float_rank(value: f64) -> u64 {
     let bits = (value + 0.0).to_bits();
     if value.is_nan() { u64::MAX } else { bits ^ (((bits as i64) >> 63) as u64 | SIGN) }
+}
+
+pub fn float_of_rank(rank: u64) -> f64 {
+    f64::from_bits(if rank & SIGN == 0 { !rank } else { rank ^ SIGN })
 }
 
 /// Writes a word for each cell of a column of at most 64 bits to `words[first]`, `words[first + stride]`, and so on.

@@ -5,7 +5,7 @@ mod groups;
 mod table;
 mod words;
 
-pub use cells::{ByteCells, ranks};
+pub use cells::{ByteCells, float_of_rank, float_rank, ranks};
 pub use groups::{Groups, Members};
 pub use table::KeyTable;
 pub use words::WordTable;

@@ -6,7 +6,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::cells::{ByteCells, write_ranks};
 use super::{NONE, WordTable};
-use crate::columns::{Batch, Field, Kind, Reader, Type, Values};
+use crate::columns::{Batch, Field, INLINE_BYTES, Kind, Reader, Type, Values};
 
 /// Numbers keys from 0, in the order in which they were first seen.
 pub struct KeyTable<'a> {
@@ -22,9 +22,6 @@ struct Layout<'a> {
     null_words: usize,
     width: usize,
 }
-
-/// The longest cell that a view holds in itself.
-const INLINE_BYTES: u32 = 12;
 
 fn word_count(ty: &Type) -> usize {
     if matches!(ty.kind, Kind::String | Kind::Bytes | Kind::Decimal { .. }) { 2 } else { 1 }

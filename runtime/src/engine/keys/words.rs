@@ -1,27 +1,49 @@
-//! A hash table from keys of a fixed number of words to their numbers.
+//! A table from keys of a fixed number of words to their numbers.
 //!
 //! A slot holds its key, so a look-up touches memory once, and a whole batch goes through one tight loop. The loops
 //! are plain `while`s because they also run unoptimised, in every test.
+
+use std::hash::BuildHasher;
 
 use super::NONE;
 
 /// Numbers keys from 0, in the order in which they were first seen.
 pub struct WordTable {
     width: usize,
-    /// Each slot is its key's number plus one (0 if it is free), and then the key.
+    len: usize,
+    layout: Layout,
+}
+
+enum Layout {
+    Hashed(Hashed),
+    /// For keys of one word that lie close together: the number of each key from `least` on, or [`NONE`].
+    Dense {
+        least: u64,
+        numbers: Vec<u32>,
+    },
+}
+
+struct Hashed {
+    /// Each slot is its key's number ([`FREE`] if it has none), and then the key.
     slots: Vec<u64>,
     /// There are two to the power of this many slots.
     bits: u32,
-    len: usize,
     /// How many keys it takes before it grows.
     room: usize,
-    /// Zero while multiplying alone spreads the keys, as it spreads consecutive integers with no collision at all.
+    /// Zero while multiplying alone spreads the keys, which it does more evenly than a random hash for most.
     seed: u64,
     /// How many taken slots the keys have stepped over as they were placed.
     collisions: usize,
 }
 
+const FREE: u64 = u64::MAX;
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+/// A dense table takes no more memory than a hashed one while its range is at most this many times its keys.
+const MOST_SPARSE: u64 = 12;
+/// Beyond this many words a table is not in the cache.
+const CACHED_WORDS: usize = 1 << 17;
+/// How many keys' slots are fetched from memory side by side.
+const FETCHED_KEYS: usize = 128;
 
 #[inline(always)]
 fn mix(word: u64) -> u64 {
@@ -31,31 +53,140 @@ fn mix(word: u64) -> u64 {
 
 /// Evaluates `$body` with `$width` as a constant where it is small, so that the loops over a key unroll.
 macro_rules! with_width {
-    ($table:expr, $width:ident => $body:expr) => {
-        match $table.width {
-            1 => with_width!(@ 1, $width => $body),
-            2 => with_width!(@ 2, $width => $body),
-            3 => with_width!(@ 3, $width => $body),
-            4 => with_width!(@ 4, $width => $body),
-            other => with_width!(@ other, $width => $body),
+    ($width:ident => $body:expr) => {
+        with_width!($width => $body; 1 2 3 4)
+    };
+    ($width:ident => $body:expr; $($small:literal)*) => {
+        match $width {
+            $($small => {
+                let $width = $small;
+                $body
+            })*
+            _ => $body,
         }
     };
-    (@ $value:expr, $width:ident => $body:expr) => {{
-        let $width = $value;
-        $body
-    }};
 }
 
 impl WordTable {
     /// A table for keys of `width` words, of which at least `room` fit before it grows.
     pub fn new(width: usize, room: usize) -> Self {
         let bits = (room * 2).next_power_of_two().trailing_zeros().max(2);
-        let slots = vec![0; (width + 1) << bits];
-        Self { width, slots, bits, len: 0, room: 1 << (bits - 1), seed: 0, collisions: 0 }
+        Self { width, len: 0, layout: Layout::Hashed(Hashed::new(width, bits, 1 << (bits - 1), 0)) }
     }
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn find(&self, key: &[u64]) -> u32 {
+        let mut number = [0];
+        self.find_all(key, &mut number);
+        number[0]
+    }
+
+    pub fn insert(&mut self, key: &[u64]) -> u32 {
+        let mut number = [0];
+        self.insert_all(key, &mut number);
+        number[0]
+    }
+
+    /// Looks up the keys that lie one after another in `words`.
+    pub fn find_all(&self, words: &[u64], found: &mut [u32]) {
+        let (width, mut row) = (self.width, 0);
+        match &self.layout {
+            Layout::Dense { least, numbers } => {
+                for (found, word) in found.iter_mut().zip(words) {
+                    *found = numbers.get(word.wrapping_sub(*least) as usize).copied().unwrap_or(NONE);
+                }
+            }
+            Layout::Hashed(table) => with_width!(width => while row < found.len() {
+                let end = table.fetch(words, row, found.len(), width);
+                while row < end {
+                    found[row] = table.probe(words, row * width, width).0;
+                    row += 1;
+                }
+            }),
+        }
+    }
+
+    /// The same, and numbers the keys that are new.
+    pub fn insert_all(&mut self, words: &[u64], found: &mut [u32]) {
+        let (width, mut row) = (self.width, 0);
+        while row < found.len() {
+            row = match &mut self.layout {
+                Layout::Dense { least, numbers } => insert_dense(*least, numbers, &mut self.len, words, found, row),
+                Layout::Hashed(table) => with_width!(width => table.insert(&mut self.len, words, found, row, width)),
+            };
+            if row < found.len() {
+                self.rebuild(words[row * width]);
+            }
+        }
+    }
+
+    /// Lays the keys out again, with a place for one more whose first word is `next`.
+    fn rebuild(&mut self, next: u64) {
+        let (width, len) = (self.width, self.len);
+        let (entries, seed) = match std::mem::replace(&mut self.layout, Layout::Dense { least: 0, numbers: Vec::new() })
+        {
+            Layout::Dense { least, numbers } => {
+                let taken = numbers.iter().zip(0..).filter(|(number, _)| **number != NONE);
+                (taken.flat_map(|(&number, offset)| [number.into(), least.wrapping_add(offset)]).collect(), 0)
+            }
+            // There is room, so the trouble is that the keys crowd together.
+            Layout::Hashed(table) if len < table.room => {
+                (table.slots, hashbrown::DefaultHashBuilder::default().hash_one(len) | 1)
+            }
+            Layout::Hashed(table) => (table.slots, table.seed),
+        };
+        let entries = entries.chunks_exact(width + 1).filter(|entry| entry[0] != FREE);
+        if width == 1 {
+            let widen = |(least, most): (u64, u64), entry: &[u64]| (least.min(entry[1]), most.max(entry[1]));
+            let (least, most) = entries.clone().fold((next, next), widen);
+            if most - least < MOST_SPARSE * len as u64 {
+                let margin = (most - least) / 4 + 1;
+                let mut numbers = vec![NONE; (most - least + 2 * margin) as usize];
+                entries.for_each(|entry| numbers[(entry[1] - least + margin) as usize] = entry[0] as u32);
+                self.layout = Layout::Dense { least: least.wrapping_sub(margin), numbers };
+                return;
+            }
+        }
+        // While it fits in the cache, a sparse table saves the mispredicted branch of a collision.
+        let room = (len + 1).next_power_of_two();
+        let mut table = Hashed::new(width, room.ilog2() + if room <= 1024 { 3 } else { 1 }, room, seed);
+        with_width!(width => for entry in entries {
+            table.fill(table.probe(entry, 1, width).1, entry[0], entry, 1, width);
+        });
+        self.layout = Layout::Hashed(table);
+    }
+}
+
+/// Numbers keys from `row` on. It stops at one that is out of range, and gives the row that it came to.
+fn insert_dense(
+    least: u64,
+    numbers: &mut [u32],
+    len: &mut usize,
+    words: &[u64],
+    found: &mut [u32],
+    row: usize,
+) -> usize {
+    let (mut next, mut row) = (*len as u32, row);
+    while row < found.len()
+        && let Some(number) = numbers.get_mut(words[row].wrapping_sub(least) as usize)
+    {
+        if *number == NONE {
+            *number = next;
+            next += 1;
+        }
+        found[row] = *number;
+        row += 1;
+    }
+    *len = next as usize;
+    row
+}
+
+impl Hashed {
+    fn new(width: usize, bits: u32, room: usize, seed: u64) -> Self {
+        Self { slots: vec![FREE; (width + 1) << bits], bits, room, seed, collisions: 0 }
     }
 
     /// The slot at which the search for the key at `words[at..]` starts.
@@ -70,13 +201,25 @@ impl WordTable {
             hash = mix(hash ^ GOLDEN_RATIO) ^ words[at + word];
             word += 1;
         }
-        (hash.wrapping_mul(GOLDEN_RATIO) >> (64 - self.bits)) as usize
+        ((hash as u128 * GOLDEN_RATIO as u128) as u64 >> (64 - self.bits)) as usize
+    }
+
+    /// Brings the slots of some keys from `row` on into the cache, and gives the row after them.
+    #[inline(always)]
+    fn fetch(&self, words: &[u64], row: usize, rows: usize, width: usize) -> usize {
+        if self.slots.len() <= CACHED_WORDS {
+            return rows;
+        }
+        let end = rows.min(row + FETCHED_KEYS);
+        let touch = |all, row: usize| all ^ self.slots[self.home(words, row * width, width) * (width + 1)];
+        std::hint::black_box((row..end).fold(0, touch));
+        end
     }
 
     /// The number of the key at `words[at..]` or else [`NONE`], and the slot where it is or would go.
     #[inline(always)]
-    fn probe(&self, slots: &[u64], words: &[u64], at: usize, width: usize) -> (u32, usize) {
-        let mut slot = self.home(words, at, width);
+    fn probe(&self, words: &[u64], at: usize, width: usize) -> (u32, usize) {
+        let (slots, mut slot) = (self.slots.as_slice(), self.home(words, at, width));
         loop {
             let start = slot * (width + 1);
             let (mut word, mut difference) = (0, 0);
@@ -84,79 +227,43 @@ impl WordTable {
                 difference |= slots[start + 1 + word] ^ words[at + word];
                 word += 1;
             }
-            if difference == 0 || slots[start] == 0 {
-                return ((slots[start] as u32).wrapping_sub(1), slot);
+            if difference == 0 || slots[start] == FREE {
+                return (slots[start] as u32, slot);
             }
             slot = (slot + 1) & ((1 << self.bits) - 1);
         }
     }
 
-    pub fn find(&self, key: &[u64]) -> u32 {
-        self.probe(&self.slots, key, 0, self.width).0
-    }
-
-    pub fn insert(&mut self, key: &[u64]) -> u32 {
-        let mut number = [0];
-        self.insert_all(key, &mut number);
-        number[0]
-    }
-
-    /// Looks up the keys that lie one after another in `words`.
-    pub fn find_all(&self, words: &[u64], numbers: &mut [u32]) {
-        let (slots, mut row) = (self.slots.as_slice(), 0);
-        with_width!(self, width => while row < numbers.len() {
-            numbers[row] = self.probe(slots, words, row * width, width).0;
-            row += 1;
-        });
-    }
-
-    /// The same, and numbers the keys that are new.
-    pub fn insert_all(&mut self, words: &[u64], numbers: &mut [u32]) {
-        let mut row = 0;
-        with_width!(self, width => while row < numbers.len() {
-            let (number, slot) = self.probe(&self.slots, words, row * width, width);
-            numbers[row] = if number == NONE { self.add(slot, words, row * width, width) } else { number };
-            row += 1;
-        });
-    }
-
+    /// Numbers keys from `row` on. It stops when the table is full or crowded, and gives the row that it came to.
     #[inline(always)]
-    fn add(&mut self, slot: usize, words: &[u64], at: usize, width: usize) -> u32 {
-        self.len += 1;
-        self.fill(slot, self.len as u64, words, at, width);
-        if self.len > self.room || (self.seed == 0 && self.collisions > 4 * self.len + 64) {
-            self.rebuild();
+    fn insert(&mut self, len: &mut usize, words: &[u64], found: &mut [u32], mut row: usize, width: usize) -> usize {
+        while row < found.len() {
+            let end = self.fetch(words, row, found.len(), width);
+            while row < end {
+                let (mut number, slot) = self.probe(words, row * width, width);
+                if number == NONE {
+                    if *len == self.room || (self.seed == 0 && self.collisions > 4 * *len + 64) {
+                        return row;
+                    }
+                    number = *len as u32;
+                    self.fill(slot, number as u64, words, row * width, width);
+                    *len += 1;
+                }
+                found[row] = number;
+                row += 1;
+            }
         }
-        self.len as u32 - 1
+        row
     }
 
     #[inline(always)]
-    fn fill(&mut self, slot: usize, tag: u64, words: &[u64], at: usize, width: usize) {
-        self.collisions += slot.wrapping_sub(self.home(words, at, width)) & ((1 << self.bits) - 1);
+    fn fill(&mut self, slot: usize, number: u64, words: &[u64], at: usize, width: usize) {
+        self.collisions += (slot + (1 << self.bits) - self.home(words, at, width)) & ((1 << self.bits) - 1);
         let (slots, start, mut word) = (self.slots.as_mut_slice(), slot * (width + 1), 0);
-        slots[start] = tag;
+        slots[start] = number;
         while word < width {
             slots[start + 1 + word] = words[at + word];
             word += 1;
         }
-    }
-
-    /// Makes room; or, if there is room and the keys crowd together, hashes them better.
-    #[inline(never)]
-    fn rebuild(&mut self) {
-        if self.len > self.room {
-            // While it fits in the cache, a sparse table saves the mispredicted branch of a collision.
-            self.bits += if self.bits < 12 { 3 } else { 1 };
-            self.room = 1 << (self.bits - if self.bits < 12 { 3 } else { 1 });
-            self.room = self.room.max(self.len);
-        } else {
-            self.seed = std::hash::BuildHasher::hash_one(&hashbrown::DefaultHashBuilder::default(), self.len) | 1;
-        }
-        let old = std::mem::replace(&mut self.slots, vec![0; (self.width + 1) << self.bits]);
-        self.collisions = 0;
-        with_width!(self, width => for entry in old.chunks_exact(width + 1).filter(|entry| entry[0] != 0) {
-            let (_, slot) = self.probe(&self.slots, entry, 1, width);
-            self.fill(slot, entry[0], entry, 1, width);
-        });
     }
 }

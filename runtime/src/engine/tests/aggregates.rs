@@ -88,21 +88,26 @@ proptest! {
     fn aggregates_agree_with_their_models((keys, table) in tables(), conditional: bool) {
         let input = table.plan("c");
         let (aggregates, models): (Vec<_>, Vec<_>) = cases(&input, keys, conditional).into_iter().unzip();
-        let reduce = |(key, rows): (Row, Vec<Row>)| key.into_iter().chain(models.iter().map(|model| model(&rows))).collect();
+        let reduce = |(key, rows): (Row, Vec<Row>)| [key, models.iter().map(|model| model(&rows)).collect()].concat();
         let expected: Vec<Row> = groups(&table.rows, keys).into_iter().map(reduce).collect();
         assert_gives(&input.then(Step::Aggregate { keys: columns(keys), aggregates }, &STEP), &expected);
     }
 
     #[test]
-    fn a_pivot_aggregates_each_listed_value((keys, table) in tables(), conditional: bool, case in 0..12usize, open: bool) {
+    fn a_pivot_aggregates_each_listed_value(
+        (keys, table) in tables(),
+        conditional: bool,
+        case in 0..12usize,
+        open: bool,
+    ) {
         let (input, label) = (table.plan("c"), keys + 3);
         let labels: Vec<_> = table.rows.iter().rev().map(|row| vec![row[label].clone()]).collect();
         let listed = groups(&labels, 1).into_iter().flat_map(|(label, _)| label);
         let values: Vec<_> = listed.take(if open { 2 } else { usize::MAX }).collect();
         let (aggregate, model) = cases(&input, keys, conditional).swap_remove(case);
         let reduce = |(key, rows): (Row, Vec<Row>)| {
-            let cell = |value: &Cell| model(&rows.iter().filter(|row| row[label] == *value).cloned().collect::<Vec<_>>());
-            key.into_iter().chain(values.iter().map(cell)).collect()
+            let with = |value: &Cell| rows.iter().filter(|row| row[label] == *value).cloned().collect::<Vec<_>>();
+            key.into_iter().chain(values.iter().map(|value| model(&with(value)))).collect()
         };
         let expected: Vec<Row> = groups(&table.rows, keys).into_iter().map(reduce).collect();
         assert_gives(&pivot(&input, keys, label, &values, open, aggregate), &expected);

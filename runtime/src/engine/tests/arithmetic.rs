@@ -64,12 +64,19 @@ proptest! {
 
     #[test]
     fn what_cancels_leaves_no_trace_in_a_float_sum(
-        values in vec(select(vec![MAX, MAX / 3.0, 1e300, 1e271, 1e150, 1e17, 0.1, 1e-200, 5e-324]), 0..6)
+        values in vec(select(vec![MAX, MAX / 3.0, 1e300, 1e271, 1e150, 1e17, 0.1, 1e-200, 5e-324]), 0..40)
             .prop_map(|values| values.iter().flat_map(|&value| [value, -value]).chain([0.3]).collect::<Vec<_>>())
             .prop_shuffle(),
     ) {
         assert_is(&of_floats(Sum, &values), Cell::Float(0.3));
         assert_is(&of_floats(Mean, &values), Cell::Float(0.3 / values.len() as f64));
+    }
+
+    #[test]
+    fn a_float_sum_is_rounded_once(values in vec((any::<i32>(), 0..60u32), 1..100)) {
+        let values: Vec<_> = values.iter().map(|&(digits, shift)| i128::from(digits) << shift).collect();
+        let floats: Vec<_> = values.iter().map(|&value| value as f64).collect();
+        assert_is(&of_floats(Sum, &floats), Cell::Float(values.iter().sum::<i128>() as f64));
     }
 
     #[test]

@@ -58,7 +58,8 @@ proptest! {
         let test = move |a: &Cell, b: &Cell| divisor.is_none_or(|divisor| (a.int() + 2 * b.int()) % divisor == 0);
         let ids = [&inputs[0].fields[id], &inputs[1].fields[id]];
         let condition = divisor.map(|_| predicate(&ids, move |row| test(&row[0], &row[1])));
-        let join = Join { kind, keys: (0..keys).map(|key| (column(key), format!("r{key}").into())).collect(), condition };
+        let pairs = (0..keys).map(|key| (column(key), format!("r{key}").into())).collect();
+        let join = Join { kind, keys: pairs, condition };
         let expected = nested_loops(kind, keys, &left.rows, &right.rows, |a, b| test(&a[id], &b[id]));
         assert_gives(&Plan::new(Step::Join(join), inputs, &STEP), &expected);
     }

@@ -2,26 +2,39 @@ use std::cmp::Ordering;
 
 use proptest::prelude::*;
 
-use super::generate::{any_type, keyed_table, seeded, table};
+use super::generate::{Table, any_type, keyed_table, seeded, table};
 use super::model::{Cell, Row, groups};
 use super::plans::*;
 use crate::columns::{Field, Kind};
 use crate::plan::{Plan, Reducer, SortKey, Step, Window};
 
+fn only_keys() -> impl Strategy<Value = (usize, Table)> {
+    keyed_table(Just(Vec::new()))
+}
+
 proptest! {
     #![proptest_config(seeded(128))]
 
     #[test]
-    fn sort_is_stable_with_nulls_last((keys, table) in keyed_table(Just(Vec::new())), descending: [bool; 2]) {
+    fn sort_is_stable_with_nulls_last((keys, table) in only_keys(), descending: [bool; 2], rows in 0..4usize) {
         let sort_keys = (0..keys).map(|key| SortKey { column: column(key), descending: descending[key] }).collect();
+        let by_key = |a: &Row, b: &Row, key: usize| a[key].compare(&b[key], descending[key]);
         let mut sorted = table.rows.clone();
-        sorted.sort_by(|a, b| (0..keys).fold(Ordering::Equal, |order, key| order.then(a[key].compare(&b[key], descending[key]))));
-        assert_gives(&table.plan("c").then(Step::Sort(sort_keys), &STEP), &sorted);
+        sorted.sort_by(|a, b| (0..keys).fold(Ordering::Equal, |order, key| order.then(by_key(a, b, key))));
+        let plan = table.plan("c").then(Step::Sort(sort_keys), &STEP);
+        assert_gives(&plan, &sorted);
+
+        let top = plan.then(Step::Limit { keys: Vec::new(), rows }, &STEP);
+        let first = &sorted[..rows.min(sorted.len())];
+        assert_gives(&top, first);
+        assert_gives(&Plan::new(Step::Union, vec![top.clone(), plan.clone()], &STEP), &[first, &sorted].concat());
+        assert_gives(&Plan::new(Step::Union, vec![plan, top], &STEP), &[&sorted, first].concat());
     }
 
     #[test]
-    fn limit_keeps_the_first_rows_of_each_key((keys, table) in keyed_table(Just(Vec::new())), rows in 0..4usize) {
-        let mut kept: Vec<_> = groups(&table.rows, keys).into_iter().flat_map(|(_, all)| all.into_iter().take(rows)).collect();
+    fn limit_keeps_the_first_rows_of_each_key((keys, table) in only_keys(), rows in 0..4usize) {
+        let firsts = groups(&table.rows, keys).into_iter().flat_map(|(_, all)| all.into_iter().take(rows));
+        let mut kept: Vec<_> = firsts.collect();
         kept.sort_by_key(|row| row[keys].int());
         assert_gives(&table.plan("c").then(Step::Limit { keys: columns(keys), rows }, &STEP), &kept);
     }
@@ -34,7 +47,10 @@ proptest! {
     }
 
     #[test]
-    fn over_adds_values_from_the_group((keys, table) in keyed_table(any_type().prop_map(|ty| vec![ty])), by in -2..3isize) {
+    fn over_adds_values_from_the_group(
+        (keys, table) in keyed_table(any_type().prop_map(|ty| vec![ty])),
+        by in -2..3isize,
+    ) {
         let (input, value, id) = (table.plan("c"), keys, keys + 1);
         let running = |rows: &[Row], at: usize| Cell::Int(rows.iter().map(|row| row[at].int()).sum());
         let scan = function(&[&input.fields[id]], Field::new("running", required(Kind::I64)), move |rows| {

@@ -31,10 +31,13 @@ proptest! {
     fn flat_map_repeats_the_other_columns(table in any_table(), replaces: bool) {
         let input = table.plan("c");
         let items = |n: i128| (0..n % 4).map(Cell::Int).collect::<Vec<_>>();
-        let function = of_number(input.field("c1"), if replaces { "c1" } else { "item" }, move |n| Outcome::Cells(items(n)));
-        let kept = if replaces { 1 } else { 2 };
-        let expand = |row: &Row| items(row[1].int()).into_iter().map(|item| [&row[..kept], &[item]].concat()).collect::<Vec<_>>();
-        assert_gives(&input.then(Step::FlatMap(function), &STEP), &table.rows.iter().flat_map(expand).collect::<Vec<_>>());
+        let (name, kept) = if replaces { ("c1", 1) } else { ("item", 2) };
+        let function = of_number(input.field("c1"), name, move |n| Outcome::Cells(items(n)));
+        let mut expected = Vec::new();
+        for row in &table.rows {
+            expected.extend(items(row[1].int()).into_iter().map(|item| [&row[..kept], &[item]].concat()));
+        }
+        assert_gives(&input.then(Step::FlatMap(function), &STEP), &expected);
     }
 
     #[test]
@@ -57,7 +60,9 @@ proptest! {
     }
 
     #[test]
-    fn unpivot_gives_a_row_per_listed_column(table in any_type().prop_flat_map(|ty| table(vec![ty.clone(), ty.optional()]))) {
+    fn unpivot_gives_a_row_per_listed_column(
+        table in any_type().prop_flat_map(|ty| table(vec![ty.clone(), ty.optional()])),
+    ) {
         let step = Step::Unpivot { columns: vec![column(1), column(0)], label: "label".into(), value: "value".into() };
         let spread = |row: &Row| [1, 0].map(|at| vec![row[2].clone(), Cell::Text(format!("c{at}")), row[at].clone()]);
         assert_gives(&table.plan("c").then(step, &STEP), &table.rows.iter().flat_map(spread).collect::<Vec<_>>());

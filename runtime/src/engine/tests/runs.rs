@@ -7,7 +7,7 @@ use std::thread::{self, ThreadId};
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 
-use super::model;
+use super::model::{self, Cell};
 use super::plans::*;
 use crate::columns::{Batch, Field, Kind, array_of};
 use crate::engine::flow::check_size;
@@ -68,7 +68,7 @@ fn a_binding_replaces_a_node_and_all_that_feeds_it() {
     assert_eq!(rows_of(&plan, &run(&plan, &[binding], Settings::default()).unwrap()), number_rows([9, 8]));
 }
 
-const ROWS: i64 = 2 * threads::LARGE as i64 + 1000;
+const ROWS: i64 = 3 * (threads::LARGE as i64 - 1000);
 
 /// Scattered over the whole range of `i64`, and each of them three times.
 fn scattered(row: i64) -> i64 {
@@ -83,21 +83,23 @@ fn large_input() -> Plan {
     Plan::new(Step::Input { fields, batches: [Batch { columns, rows: ROWS as usize }].into() }, Vec::new(), &STEP)
 }
 
-fn integer_column(plan: &Plan, position: usize) -> Vec<i64> {
-    let whole =
-        Batch::concat(&plan.fields, &run(plan, &[], Settings { partitions: Some(3), ..Settings::default() }).unwrap());
-    whole.columns[position].as_primitive::<Int64Type>().values().to_vec()
+fn in_three_parts(plan: &Plan) -> Batch {
+    Batch::concat(&plan.fields, &run(plan, &[], Settings { partitions: Some(3), ..Settings::default() }).unwrap())
 }
 
 #[test]
 fn a_large_table_is_grouped_in_first_seen_order() {
     let input = large_input();
     let first = Aggregate { name: "first".into(), ..aggregate(Reducer::First(column(0))) };
-    let aggregates = vec![first, aggregate(Reducer::Sum(column(0)))];
+    let median = Aggregate { name: "median".into(), ..aggregate(Reducer::Median(column(0))) };
+    let aggregates = vec![first, aggregate(Reducer::Sum(column(0))), median];
     let plan = semi_join(&input, &input).then(Step::Aggregate { keys: vec![column(1)], aggregates }, &STEP);
     let sum = |first: i64| (first..ROWS).step_by(ROWS as usize / 3).sum::<i64>();
-    assert_eq!(integer_column(&plan, 1), (0..ROWS / 3).collect::<Vec<_>>());
-    assert_eq!(integer_column(&plan, 2), (0..ROWS / 3).map(sum).collect::<Vec<_>>());
+    let row = |first: i64| {
+        let integers = [scattered(first), first, sum(first)].map(|value| Cell::Int(value.into()));
+        [&integers[..], &[Cell::Float((first + ROWS / 3) as f64)]].concat()
+    };
+    assert_eq!(model::rows(&plan.fields, &in_three_parts(&plan)), (0..ROWS / 3).map(row).collect::<Vec<_>>());
 }
 
 #[test]
@@ -105,7 +107,8 @@ fn a_large_sort_is_stable() {
     let keys = [(2, true), (1, false)].map(|(key, descending)| SortKey { column: column(key), descending });
     let mut expected: Vec<_> = (0..ROWS).collect();
     expected.sort_by_cached_key(|&row| (-(row % 2), scattered(row)));
-    assert_eq!(integer_column(&large_input().then(Step::Sort(keys.into()), &STEP), 0), expected);
+    let sorted = in_three_parts(&large_input().then(Step::Sort(keys.into()), &STEP));
+    assert_eq!(sorted.columns[0].as_primitive::<Int64Type>().values()[..], expected);
 }
 
 #[test]
@@ -128,13 +131,23 @@ fn work_is_spread_over_every_core() {
 }
 
 #[test]
-fn keys_that_crowd_together_keep_their_numbers() {
-    // Multiples of a Fibonacci number are the worst case of a multiplicative hash.
-    let key = |number: u32| [u64::from(number) * 102_334_155];
-    let mut table = WordTable::new(1, 4);
-    assert!((0..5000).all(|number| table.insert(&key(number)) == number));
-    assert!((0..5000).all(|number| table.find(&key(number)) == number));
-    assert_eq!(table.find(&key(5000)), NONE);
+fn keys_keep_their_numbers_however_they_are_spread() {
+    let spreads: [fn(u64) -> u64; 5] = [
+        // Multiples of a Fibonacci number are the worst case of a multiplicative hash.
+        |n| n * 102_334_155,
+        |n| 3 * n,
+        |n| u64::MAX - n,
+        |n| 2000u64.wrapping_sub(n),
+        |n| if n == 100 { 30_000 } else { n },
+    ];
+    for (key, width) in spreads.into_iter().flat_map(|key| [(key, 1), (key, 5)]) {
+        let words: Vec<_> = (0..=9000).flat_map(|n| vec![key(n); width]).collect();
+        let (mut table, mut inserted, mut found) = (WordTable::new(width, 4), vec![0; 9000], vec![0; 9001]);
+        table.insert_all(&words, &mut inserted);
+        table.find_all(&words, &mut found);
+        assert!(inserted.into_iter().eq(0..9000) && found.into_iter().eq((0..9000).chain([NONE])));
+        assert_eq!((table.insert(&words[..width]), table.len()), (0, 9000));
+    }
 }
 
 #[test]

@@ -1,0 +1,93 @@
+//! Moves text and bytes by their views alone.
+//!
+//! Arrow's kernels copy an array's list of data buffers into every result, and repeat it for every part of a
+//! concatenation. Over the batches of a large table that is quadratic, so these share the list.
+
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{ByteViewType, Decimal128Type};
+use arrow_array::{Array, ArrayRef, Decimal128Array, GenericByteViewArray};
+use arrow_buffer::{Buffer, NullBufferBuilder};
+use hashbrown::HashMap;
+
+/// A list of buffers up to this long is cheaper to copy than to avoid.
+const FEW_BUFFERS: usize = 4;
+/// The longest cell that a view holds in itself.
+pub const INLINE_BYTES: u32 = 12;
+
+/// The result of `kernel`, which must be Arrow's `take` or `filter`.
+pub(super) fn select(column: &dyn Array, kernel: &dyn Fn(&dyn Array) -> ArrayRef) -> ArrayRef {
+    match (column.as_string_view_opt(), column.as_binary_view_opt()) {
+        (Some(text), _) if text.data_buffers().len() > FEW_BUFFERS => select_views(text, kernel),
+        (_, Some(bytes)) if bytes.data_buffers().len() > FEW_BUFFERS => select_views(bytes, kernel),
+        _ => kernel(column),
+    }
+}
+
+fn select_views<T: ByteViewType>(
+    column: &GenericByteViewArray<T>,
+    kernel: &dyn Fn(&dyn Array) -> ArrayRef,
+) -> ArrayRef {
+    let (views, buffers, nulls) = column.clone().into_parts();
+    let selected = kernel(&Decimal128Array::new(views.into_inner().into(), nulls));
+    let (_, views, nulls) = selected.as_primitive::<Decimal128Type>().clone().into_parts();
+    // SAFETY: each view is one of `column`'s, whose buffers these are, or is zero, which is the empty cell.
+    Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into_inner().into(), buffers, nulls) })
+}
+
+/// The cells of all the `parts`, which have the view type `T`.
+pub(super) fn concat<T: ByteViewType>(parts: &[&dyn Array]) -> ArrayRef {
+    let rows = parts.iter().map(|part| part.len()).sum();
+    let (mut views, mut nulls) = (Vec::with_capacity(rows), NullBufferBuilder::new(rows));
+    let mut buffers: Vec<Buffer> = Vec::new();
+    // Where each list of buffers starts among `buffers`, by its address and length.
+    let mut starts = HashMap::new();
+    for part in parts {
+        let part = part.as_byte_view::<T>();
+        let own = part.data_buffers();
+        let start = if own.is_empty() { 0 } else { *starts.entry(std::ptr::from_ref(own)).or_insert(buffers.len()) };
+        if start == buffers.len() {
+            buffers.extend_from_slice(own);
+        }
+        // The third of a view's four fields is its buffer.
+        let shift = (start as u128) << 64;
+        views.extend(part.views().iter().map(|&view| if view as u32 > INLINE_BYTES { view + shift } else { view }));
+        match part.nulls() {
+            Some(own) => nulls.append_buffer(own),
+            None => nulls.append_n_non_nulls(part.len()),
+        }
+    }
+    assert!(u32::try_from(buffers.len()).is_ok(), "a view numbers its buffer with 32 bits");
+    // SAFETY: each view is one of a part's, and points at the same bytes as it did there.
+    Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers, nulls.finish()) })
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::{BooleanArray, StringViewArray, UInt32Array};
+
+    use super::*;
+    use crate::columns::{Batch, Field, Kind, Type};
+
+    #[test]
+    fn selections_of_one_array_share_its_buffers() {
+        let cell = |row: usize| (row % 5 != 1).then(|| row.to_string().repeat(row % 7 * 4));
+        let fields = [Field::new("text", Type::required(Kind::String).optional())];
+        let single = |row| Batch { columns: vec![Arc::new(StringViewArray::from_iter([cell(row)]))], rows: 1 };
+        let whole = Batch::concat(&fields, &(0..20).map(single).collect::<Vec<_>>());
+        let parts = [
+            single(13),
+            whole.take(&UInt32Array::from(vec![Some(19), None, Some(6), Some(2)])),
+            whole.filter(&BooleanArray::from_iter((0..20).map(|row| Some(row % 9 == 0)))),
+            whole.slice(10, 2),
+        ];
+        let joined = Batch::concat(&fields, &parts);
+        let text = joined.columns[0].as_string_view();
+        text.to_data().validate_full().unwrap();
+        assert_eq!(*text, StringViewArray::from_iter([13, 19, 1, 6, 2, 0, 9, 18, 10, 11].map(cell)));
+        let own = whole.columns[0].as_string_view().data_buffers().len();
+        assert!(own > FEW_BUFFERS);
+        assert_eq!(text.data_buffers().len(), own + 1);
+    }
+}
