@@ -41,7 +41,7 @@ const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A dense table takes no more memory than a hashed one while its range is at most this many times its keys.
 const MOST_SPARSE: u64 = 12;
 /// Beyond this many words a table is not in the cache.
-const CACHED_WORDS: usize = 1 << 17;
+const CACHED_WORDS: usize = 1 << 20;
 /// How many keys' slots are fetched from memory side by side.
 const FETCHED_KEYS: usize = 128;
 
