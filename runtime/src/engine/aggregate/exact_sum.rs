@@ -2,7 +2,7 @@
 
 /// The rounded sum of two floats, and what the rounding lost. That is NaN if anything was not finite.
 #[inline(always)]
-fn two_sum(a: f64, b: f64) -> (f64, f64) {
+pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let b_part = sum - a;
     (sum, (a - (sum - b_part)) + (b - b_part))

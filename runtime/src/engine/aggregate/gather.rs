@@ -1,12 +1,12 @@
-//! The aggregates that need all of a group's rows at once: `collect`, `fold`, `median` and `stddev`.
+//! The aggregates that need all of a group's rows at once: `collect`, `fold` and `median`.
 
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, ListArray};
 use arrow_buffer::OffsetBuffer;
 
+use super::median::medians;
 use super::reduction::{Accumulator, Fault};
-use super::statistics;
 use crate::columns::{Batch, Field, Reader, Type, take};
 use crate::engine::arrays::positions;
 use crate::engine::keys::{Members, NONE};
@@ -71,11 +71,9 @@ impl Accumulator for Gathered<'_> {
         self.batches = vec![Batch::concat(self.fields, &self.batches)];
         let members = self.members_of(slots);
         let table = &self.batches[0];
-        let numbers = || Reader::new(&table.columns[0], &self.fields[0].ty);
         match self.reducer {
             Reducer::Fold(function) => call_by_group(function, self.input, table, &members).map_err(Fault::Row),
-            Reducer::Median(_) => statistics::medians(&numbers(), &members),
-            Reducer::Stddev(_) => Ok(statistics::deviations(&numbers(), &members)),
+            Reducer::Median(_) => medians(&Reader::new(&table.columns[0], &self.fields[0].ty), &members),
             _ => lists(&table.columns[0], &self.fields[0].ty, members),
         }
     }

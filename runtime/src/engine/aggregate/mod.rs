@@ -1,13 +1,14 @@
 //! Reduces each group to one row.
 
 mod count;
+mod deviation;
 mod exact_sum;
 mod float_total;
 mod gather;
+mod median;
 mod numbers;
 mod pick;
 mod reduction;
-mod statistics;
 mod total;
 
 pub use gather::call_by_group;

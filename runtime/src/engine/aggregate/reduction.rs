@@ -3,6 +3,7 @@
 use arrow_array::ArrayRef;
 
 use super::count::{Counts, Distinct};
+use super::deviation::Deviations;
 use super::float_total::FloatTotals;
 use super::gather::Gathered;
 use super::pick::Picks;
@@ -76,6 +77,7 @@ families!(
     Totals(Totals<'a, i64>),
     WideTotals(Totals<'a, i128>),
     FloatTotals(FloatTotals<'a>),
+    Deviations(Deviations<'a>),
     Picks(Picks<'a>),
     Gathered(Gathered<'a>)
 );
@@ -129,7 +131,8 @@ impl<'a> Reduction<'a> {
             Reducer::Min(_) | Reducer::Max(_) | Reducer::First(_) | Reducer::Last(_) => {
                 Family::Picks(Picks::new(ty(), reducer))
             }
-            Reducer::Median(_) | Reducer::Stddev(_) | Reducer::Collect(_) | Reducer::Fold(_) => {
+            Reducer::Stddev(_) => Family::Deviations(Deviations::new(ty())),
+            Reducer::Median(_) | Reducer::Collect(_) | Reducer::Fold(_) => {
                 Family::Gathered(Gathered::new(input, reducer, column))
             }
         };

@@ -80,15 +80,26 @@ proptest! {
     }
 
     #[test]
+    fn stddev_is_the_same_in_any_order(
+        values in vec(select(vec![MAX / 2.0, -1e300, 1e17, 1e17 + 16.0, 0.1, 0.3, 0.0, -1e-200, 5e-324]), 2..8),
+    ) {
+        let reversed: Vec<_> = values.iter().rev().copied().collect();
+        let found = float_result(&of_floats(Stddev, &reversed));
+        prop_assert!(found.is_finite());
+        assert_is(&of_floats(Stddev, &values), Cell::Float(found));
+    }
+
+    #[test]
     fn stddev_agrees_with_integer_arithmetic(values in vec(-1000..1000i128, 2..12)) {
         let (count, sum) = (values.len() as i128, values.iter().sum::<i128>());
         let spread = count * values.iter().map(|value| value * value).sum::<i128>() - sum * sum;
         let expected = (spread as f64 / (count * (count - 1)) as f64).sqrt();
-        let far: Vec<_> = values.iter().map(|value| value + (1 << 62)).collect();
+        let shifted = |by: i128| values.iter().map(|value| value + by).collect::<Vec<_>>();
         let floats = |change: fn(f64) -> f64| values.iter().map(|&value| change(value as f64)).collect::<Vec<_>>();
         for found in [
-            float_result(&of_integers(Stddev, Kind::I64, &far)),
-            float_result(&of_integers(Stddev, MONEY, &far)) * 100.0,
+            float_result(&of_integers(Stddev, Kind::I64, &shifted(1 << 62))),
+            float_result(&of_integers(Stddev, Kind::I64, &values)),
+            float_result(&of_integers(Stddev, MONEY, &shifted(-(1 << 95)))) * 100.0,
             float_result(&of_floats(Stddev, &floats(|value| value + 1e12))),
             float_result(&of_floats(Stddev, &floats(|value| value * 2f64.powi(1000)))) / 2f64.powi(1000),
             float_result(&of_floats(Stddev, &floats(|value| value / 2f64.powi(1000)))) * 2f64.powi(1000),
@@ -123,7 +134,7 @@ fn exact_averages_round_half_to_even() {
 
 #[test]
 fn floats_are_infinite_only_where_the_true_result_is() {
-    let cases: [(Of, &[f64], f64); 9] = [
+    let cases: [(Of, &[f64], f64); 11] = [
         (Sum, &[MAX, MAX, -MAX], MAX),
         (Sum, &[MAX, MAX], f64::INFINITY),
         (Sum, &[MAX, MAX, f64::NEG_INFINITY], f64::NEG_INFINITY),
@@ -132,6 +143,8 @@ fn floats_are_infinite_only_where_the_true_result_is() {
         (Median, &[MAX; 2], MAX),
         (Stddev, &[MAX, 0.0, -MAX], MAX),
         (Stddev, &[0.1; 3], 0.0),
+        (Stddev, &[f64::INFINITY; 2], f64::NAN),
+        (Stddev, &[f64::NAN, 1.0, 2.0], f64::NAN),
         (Stddev, &[1.0, f64::INFINITY], f64::NAN),
     ];
     for (reducer, values, expected) in cases {

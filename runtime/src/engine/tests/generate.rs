@@ -39,8 +39,10 @@ pub fn cell(ty: &Type) -> BoxedStrategy<Cell> {
             select(floats).prop_map(Cell::Float).boxed()
         }
         Kind::String | Kind::Bytes => {
-            let starts = select(vec!["", "", "sixsix", "eleven long", "a text that is in a buffer"]);
-            (starts, select(vec!["", "\0", "é"])).prop_map(|(start, end)| Cell::Text(format!("{start}{end}"))).boxed()
+            let starts = select(vec!["", "", "sixsix", "seven 7", "eleven long", "a text that is in a buffer"]);
+            (starts, select(vec!["", "\0", "a", "é"]))
+                .prop_map(|(start, end)| Cell::Text(format!("{start}{end}")))
+                .boxed()
         }
         Kind::List(item) => vec(cell(item), 0..3).prop_map(Cell::Many).boxed(),
         Kind::Struct(inner) => {

@@ -27,10 +27,21 @@ pub fn columns(count: usize) -> Vec<Name> {
     (0..count).map(column).collect()
 }
 
+/// The rows, with other rows' values lying under their nulls.
+fn with_hidden_values(fields: &[Field], rows: &[Row]) -> Batch {
+    let column = |(at, field): (usize, &Field)| {
+        let cells = (0..rows.len()).map(|row| rows[row..].iter().map(|row| &row[at]).find(|cell| !cell.is_null()));
+        let filled = model::array(&field.ty, cells.map(|cell| cell.unwrap_or(&Cell::Null)));
+        let nulls: Vec<_> = rows.iter().map(|row| row[at].is_null()).collect();
+        arrow_select::nullif::nullif(&filled, &nulls.into()).unwrap()
+    };
+    Batch { columns: fields.iter().enumerate().map(column).collect(), rows: rows.len() }
+}
+
 /// The rows as slices of a longer batch, one of them empty.
 pub fn input(fields: &[Field], rows: &[Row]) -> Plan {
     let before = &rows[rows.len() / 2..];
-    let (whole, cut) = (model::batch(fields, &[before, rows, before].concat()), rows.len() / 3);
+    let (whole, cut) = (with_hidden_values(fields, &[before, rows, before].concat()), rows.len() / 3);
     let slices = [(0, cut), (cut, 0), (cut, rows.len() - cut)];
     let batches = slices.iter().map(|&(start, rows)| whole.slice(before.len() + start, rows)).collect();
     Plan::new(Step::Input { fields: fields.into(), batches }, Vec::new(), &STEP)
