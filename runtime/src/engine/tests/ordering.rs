@@ -82,3 +82,12 @@ fn a_limit_does_not_hide_a_failing_row() {
     let plan = input.then(Step::FlatMap(breaks), &STEP).then(Step::Limit { keys: Vec::new(), rows: 0 }, &STEP);
     assert_fails(&plan, &["it broke", "(8)"]);
 }
+
+#[test]
+fn text_sorts_by_every_byte_and_then_by_length() {
+    let text = |length: usize, last: &str| vec![Cell::Text(format!("{}{last}", "a".repeat(length)))];
+    let mut rows: Vec<_> = (0..24).flat_map(|length| ["b", "\0", "", "A"].map(|last| text(length, last))).collect();
+    let input = Table { types: vec![required(Kind::String)], rows: rows.clone() }.plan("c");
+    rows.sort_by(|a, b| a[0].compare(&b[0], false));
+    assert_gives(&input.then(Step::Sort(vec![SortKey { column: column(0), descending: false }]), &STEP), &rows);
+}
