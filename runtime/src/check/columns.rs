@@ -8,7 +8,9 @@ use crate::plan::Plan;
 /// The error says why the expectation can never hold, whatever the rows.
 pub fn compared(plan: &Plan, expectation: &Expectation) -> Result<Vec<Compared>, String> {
     let (expected, rules): (&[Field], _) = match expectation {
-        Expectation::Equals(written, rules) | Expectation::Contains(written, rules) => (&written.fields, rules),
+        Expectation::Equals(written, rules) | Expectation::Contains(written, rules) => {
+            (if written.is_blank() { &plan.fields } else { &written.fields }, rules)
+        }
         Expectation::EqualsFlow(other, rules) => {
             let lacking = |field: &&Field| !field.is_hidden() && position(&other.fields, &field.name).is_none();
             if let Some(field) = plan.fields.iter().find(lacking) {
@@ -34,10 +36,8 @@ pub fn compared(plan: &Plan, expectation: &Expectation) -> Result<Vec<Compared>,
         }
         compared.push(Compared { expected: at, actual, slack: slack(field, rules)? });
     }
-    // `[]` has no header, and stands for all of the flow's columns.
-    let fields = if expected.is_empty() { &plan.fields } else { expected };
     for tolerance in &rules.tolerances {
-        require_use(tolerance, fields)?;
+        require_use(tolerance, expected)?;
     }
     Ok(compared)
 }

@@ -7,6 +7,11 @@ use crate::columns::{Kind, Name, Reader, Value, position};
 use crate::compare::{Compared, Comparison, Table};
 use crate::plan::{JoinKind, Pivot, Plan, Step};
 
+/// How like a missing row is the only row that a step dropped, and one whose text contains the missing row's. Each
+/// column in which the two agree adds one to the latter.
+const LONE: usize = 1;
+const QUOTED: usize = 2;
+
 /// A row of an expected table.
 pub struct Wanted<'a> {
     pub table: Table<'a>,
@@ -54,7 +59,9 @@ impl Trace {
                 let source = &self.stages[input];
                 let dropped: Vec<_> = source.ids.clone().filter(|&id| !is_used[id]).collect();
                 let (score, ids) = likest(wanted, source, &before, &dropped);
-                if score > 0 && best.as_ref().is_none_or(|best| score >= best.0) {
+                // Most joins leave some row out, so there that alone says nothing.
+                let least = if stage.inputs.len() == 1 { LONE } else { QUOTED };
+                if score >= least && best.as_ref().is_none_or(|best| score >= best.0) {
                     best = Some((score, stage, ids));
                 }
                 names[input].get_or_insert(before);
@@ -84,12 +91,12 @@ fn likest(wanted: &Wanted<'_>, source: &Stage, names: &Names, dropped: &[usize])
         let agreeing = (0..compared.len()).filter(agrees).count();
         if !compared.is_empty() {
             let is_likely = agreeing * 2 > compared.len() || (agreeing * 2 == compared.len() && agrees(&0));
-            return if is_likely { 2 + agreeing } else { 0 };
+            return if is_likely { QUOTED + agreeing } else { 0 };
         }
         // Every column is computed later. Text is often cut out of other text, and a lone dropped row has no rival.
         let own = texts(table, row, 0..table.fields.len());
         let is_quoted = wanted_texts.iter().any(|text| own.iter().any(|own| own.contains(text)));
-        if is_quoted { 2 } else { usize::from(dropped.len() == 1) }
+        if is_quoted { QUOTED } else { LONE * usize::from(dropped.len() == 1) }
     };
     let scores: Vec<_> = dropped.iter().map(|&id| score(id)).collect();
     let best = scores.iter().copied().max().unwrap_or(0);

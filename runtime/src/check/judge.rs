@@ -123,6 +123,9 @@ impl Check {
     }
 
     pub(super) fn expected<'a>(&'a self, tables: &'a Tables) -> Table<'a> {
+        if let Some(no_rows) = &self.no_rows {
+            return self.table(no_rows);
+        }
         match (self.expectation.written(), self.expectation.other_flow(), &tables.other) {
             (Some(written), ..) => Table { fields: &written.fields, batch: &written.batch },
             (_, Some(other), Some(batch)) => Table { fields: &other.fields, batch },

@@ -7,6 +7,8 @@ mod judge;
 mod report;
 mod rerun;
 mod rows;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 use std::io::IsTerminal;
@@ -28,6 +30,8 @@ pub struct Check {
     pub keep_order: bool,
     /// The columns that an expectation of rows compares, or why it makes no sense.
     compared: Result<Vec<Compared>, String>,
+    /// For `[]`, which stands for this table of the flow's own columns.
+    no_rows: Option<Batch>,
     reruns: Reruns,
 }
 
@@ -99,7 +103,8 @@ pub struct Alignment<'a> {
 impl Check {
     pub fn new(site: &'static Site, plan: Plan, expectation: Expectation, keep_order: bool) -> Self {
         let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
-        Self { site, plan, expectation, keep_order, compared, reruns }
+        let no_rows = expectation.written().filter(|written| written.is_blank()).map(|_| Batch::empty(&plan.fields));
+        Self { site, plan, expectation, keep_order, compared, no_rows, reruns }
     }
 
     /// Runs the check, and if it passes, its reruns. `bindings` replace the rows of input tables.
@@ -140,6 +145,13 @@ impl Check {
         let comparison = self.comparison(tables);
         let matching = comparison.matching();
         Some(Alignment { actual: &tables.actual, diff: comparison.diff(&matching), matching })
+    }
+}
+
+impl Written {
+    /// Whether it is `[]`.
+    fn is_blank(&self) -> bool {
+        self.fields.is_empty() && self.batch.rows == 0
     }
 }
 

@@ -97,10 +97,7 @@ impl<'a> Sides<'a> {
     pub fn new(check: &'a Check, tables: &'a Tables, bindings: Option<&[Binding]>) -> Self {
         let compared = check.compared.as_deref().unwrap_or_default();
         let (table, mut actual) = (check.expected(tables), Shown::result(check, &tables.actual, bindings));
-        // `[]` names no column, so its extra rows are shown whole.
-        if !compared.is_empty() || table.batch.rows > 0 {
-            actual.columns = compared.iter().map(|column| column.actual).collect();
-        }
+        actual.columns = compared.iter().map(|column| column.actual).collect();
         let other = check.expectation.other_flow().zip(bindings);
         let trace = other.and_then(|(other, bindings)| Trace::of(other, bindings, table.batch));
         let expected = Shown { table, columns: compared.iter().map(|column| column.expected).collect(), trace };
@@ -136,6 +133,10 @@ impl<'a> Sides<'a> {
             _ => format!("expected {}, but occurs {}", times(lacking + found), times(found)),
         };
         grid.row(Label::Missing, self.expected_cells(row), joined([how_often, self.expected_place(row)]));
+        self.add_dropped_source(grid, row);
+    }
+
+    fn add_dropped_source(&self, grid: &mut Grid, row: usize) {
         let columns = self.compared.iter().enumerate().filter(|(at, _)| !self.comparison.is_wildcard(*at, row));
         let wanted = Wanted { table: self.expected.table, row, columns: columns.map(|(_, column)| *column).collect() };
         if let Some(cause) = self.actual.trace.as_ref().and_then(|trace| trace.dropped_source(&wanted)) {
@@ -169,7 +170,13 @@ impl<'a> Sides<'a> {
                 grid.remark(format!("and {}", count(rest, &format!("more {kind} row"))));
             }
         };
-        diff.near.iter().take(MOST_ROWS).for_each(|&(expected, actual)| self.add_pair(&mut grid, expected, actual));
+        for &(expected, actual) in diff.near.iter().take(MOST_ROWS) {
+            self.add_pair(&mut grid, expected, actual);
+            // With another key, the two may be alike by chance, and the expected row missing.
+            if !(0..diff.key).all(|column| self.comparison.cells_match(column, expected, actual)) {
+                self.add_dropped_source(&mut grid, expected);
+            }
+        }
         add_rest(&mut grid, diff.near.len().saturating_sub(MOST_ROWS), "differing");
         diff.missing.iter().take(MOST_ROWS).for_each(|group| self.add_missing(&mut grid, group));
         add_rest(&mut grid, total(diff.missing.get(MOST_ROWS..).unwrap_or_default()), "missing");

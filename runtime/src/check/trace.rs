@@ -8,7 +8,7 @@ use arrow_array::UInt32Array;
 use super::blame::align;
 use super::judge::rows_of;
 use super::rerun::batches_of;
-use crate::columns::{Batch, Field, Kind, Reader, Type, position};
+use crate::columns::{Batch, Field, Kind, Name, Reader, Type, position};
 use crate::compare::Table;
 use crate::engine::{Binding, Settings};
 use crate::plan::{Aggregate, Pivot, Plan, Reducer, Step};
@@ -80,13 +80,21 @@ impl Trace {
             }
             _ => node.with_inputs(inputs.clone()),
         };
+        let summary = |input: &Plan, keys: &[Name], reducer| {
+            let aggregate = Aggregate { name: NUMBERS[0].into(), reducer, condition: None, site: node.site };
+            input.then(Step::Aggregate { keys: keys.into(), aggregates: vec![aggregate] }, node.site)
+        };
+        // A join may give far more rows than fit in memory, if the flow filters or counts them as they come.
+        if let Step::Join(_) = node.step {
+            let count = summary(&plan, &[], Reducer::CountRows);
+            if Reader::new(&rows(&count)?.columns[0], &count.fields[0].ty).integer(0) > MOST_ROWS as i128 {
+                return None;
+            }
+        }
         let batch = rows(&plan)?;
         let parents = match &node.step {
             Step::Aggregate { keys, .. } | Step::Pivot(Pivot { keys, .. }) => {
-                let reducer = Reducer::Collect(NUMBERS[0].into());
-                let members = Aggregate { name: NUMBERS[0].into(), reducer, condition: None, site: node.site };
-                let groups =
-                    inputs[0].then(Step::Aggregate { keys: keys.clone(), aggregates: vec![members] }, node.site);
+                let groups = summary(&inputs[0], keys, Reducer::Collect(NUMBERS[0].into()));
                 let members = rows(&groups)?;
                 let table = |fields, batch| Table { fields, batch };
                 let order = align(table(&plan.fields, &batch), table(&groups.fields, &members), 0..keys.len())?;

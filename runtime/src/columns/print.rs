@@ -14,7 +14,7 @@ pub fn cell(column: &Reader<'_>, row: usize) -> String {
         Kind::Bool => bool::read(column, row).to_string(),
         Kind::F32 => float("f32", format!("{:?}", f32::read(column, row))),
         Kind::F64 => float("f64", format!("{:?}", f64::read(column, row))),
-        Kind::String => format!("{:?}", String::lend(column, row)),
+        Kind::String => quoted(String::lend(column, row)),
         Kind::Bytes => format!("b\"{}\"", bytes::Bytes::lend(column, row).escape_ascii()),
         kind if *kind == Kind::DECIMAL => {
             let (digits, places) = scaled::trimmed(column.integer(row), kind.places());
@@ -47,6 +47,14 @@ pub fn cell(column: &Reader<'_>, row: usize) -> String {
         },
         _ => column.integer(row).to_string(),
     }
+}
+
+fn quoted(text: &str) -> String {
+    // Rust counts these as printable, but they show as a space or as nothing.
+    const BLANKS: [char; 6] = ['\u{115f}', '\u{1160}', '\u{2800}', '\u{3164}', '\u{ffa0}', '\u{fffc}'];
+    BLANKS.iter().fold(format!("{text:?}"), |text, &blank| {
+        if text.contains(blank) { text.replace(blank, &blank.escape_unicode().to_string()) } else { text }
+    })
 }
 
 fn joined(parts: impl Iterator<Item = String>) -> String {

@@ -9,6 +9,8 @@ mod index;
 mod keys;
 mod matching;
 mod order;
+#[cfg(test)]
+mod tests;
 
 pub use cells::{Slack, takes_tolerance};
 pub use diff::{Diff, Repeated};
