@@ -154,6 +154,20 @@ impl Comparison<'_> {
         }
     }
 
+    /// A hash that rows share when their numbers lie in the same square of a grid, `mesh` tolerances wide. With no
+    /// tolerance or no `mesh`, numbers must share their first ten digits or so.
+    pub(super) fn neighbourhood(&self, axes: &[Axis], mesh: f64, side: Side, row: usize) -> u64 {
+        let square = |axis| match axis {
+            // The lines of the grid avoid round numbers.
+            Axis::Number { column, nth, amount, .. } if amount * mesh > 0.0 => {
+                (self.number(side, row, column, nth) / (amount * mesh) + std::f64::consts::LN_2).floor() as i64
+            }
+            Axis::Number { .. } => (self.point(axis, side, row) + 0x5_5555) >> 20,
+            _ => self.point(axis, side, row),
+        };
+        axes.iter().fold(0, |state, &axis| mix(state, square(axis) as u64))
+    }
+
     pub(super) fn window(&self, axis: Axis, expected: usize) -> Window {
         match axis {
             Axis::Cell { column } | Axis::Number { column, .. } if self.is_wildcard(column, expected) => {

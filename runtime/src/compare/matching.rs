@@ -5,17 +5,21 @@
 use std::ops::Range;
 
 use super::Comparison;
-use super::fingerprint::{Axis, Side};
+use super::fingerprint::Axis;
 
 /// Up to this many rows, trying every pair is quicker than hashing.
 const FEW_ROWS: usize = 32;
+
+/// Rows with several numbers are paired within neighbourhoods of these sizes, in turn. A pair that one mesh cuts apart
+/// is seldom cut by the next.
+const MESHES: [f64; 4] = [0.0, 23.0, 7.0, 1.0];
 
 const NOBODY: u32 = u32::MAX;
 
 /// Pairs of an expected and an actual row, in which no row is twice.
 #[derive(Clone, Debug)]
 pub struct Matching {
-    expected: Range<usize>,
+    pub(super) expected: Range<usize>,
     actual: Range<usize>,
     actual_of: Vec<u32>,
     expected_of: Vec<u32>,
@@ -54,13 +58,10 @@ impl Matching {
         self.expected_of[actual - self.actual.start] = expected as u32;
     }
 
-    fn can_grow(&self) -> bool {
+    pub(super) fn can_grow(&self) -> bool {
         self.actual_of.contains(&NOBODY) && self.expected_of.contains(&NOBODY)
     }
 }
-
-/// A row's hash, its point on an axis, and the row.
-type Entry = (i64, i64, u32);
 
 impl Comparison<'_> {
     /// Whether every expected row has an actual row of its own, in any order. If not, the most pairs that there are.
@@ -109,42 +110,22 @@ impl Comparison<'_> {
         let has_wildcards = |column: usize| !self.columns[column].wildcards.is_empty();
         let line =
             axes.iter().copied().find(|axis| matches!(axis, Axis::Number { column, .. } if !has_wildcards(*column)));
-        // With one number at most to be off, a single sweep finds the most pairs. Pairing twins first would spoil it.
+        // With one number at most to be off, a single sweep finds the most pairs, and any before it would spoil that.
         let is_simple = axes.len() == 1 + usize::from(line.is_some());
-        if !is_simple {
-            self.sweep(&mut matching, None, &|side, row| self.row_identity(side, row) as i64);
+        let mut is_largest = false;
+        if is_simple {
+            is_largest = self.sweep(&mut matching, line, &|side, row| self.point(Axis::Bucket, side, row) as u64);
+        } else {
+            let has_tolerance = axes.iter().any(|axis| matches!(axis, Axis::Number { amount, .. } if *amount > 0.0));
+            for &mesh in &MESHES[..if has_tolerance { MESHES.len() } else { 1 }] {
+                if matching.can_grow() {
+                    self.sweep(&mut matching, line, &|side, row| self.neighbourhood(&axes, mesh, side, row));
+                }
+            }
         }
-        let is_proven = self.sweep(&mut matching, line, &|side, row| self.point(Axis::Bucket, side, row));
-        if !(is_simple && is_proven) && matching.can_grow() {
-            self.augment(&mut matching, &axes);
+        if !is_largest && matching.can_grow() {
+            self.augment(&mut matching, &axes, line);
         }
         matching
-    }
-
-    /// Sorts the rows that have no partner by `hash` and then along `line`, and pairs them in one pass. Returns whether
-    /// all the rows that these two could not tell apart did match.
-    fn sweep(&self, matching: &mut Matching, line: Option<Axis>, hash: &dyn Fn(Side, usize) -> i64) -> bool {
-        let sorted = |side, rows: &mut dyn Iterator<Item = usize>| {
-            let entry = |row| (hash(side, row), line.map_or(0, |axis| self.point(axis, side, row)), row as u32);
-            let mut entries: Vec<Entry> = rows.map(entry).collect();
-            entries.sort_unstable();
-            entries
-        };
-        let (expected, actual) =
-            (sorted(Side::Expected, &mut matching.missing()), sorted(Side::Actual, &mut matching.extra()));
-        let (mut i, mut j, mut is_proven) = (0, 0, true);
-        while let (Some(&(our_hash, ours, row)), Some(&(their_hash, theirs, other))) = (expected.get(i), actual.get(j))
-        {
-            let (low, high) = line.map_or((0, 0), |axis| axis.around(ours));
-            let is_candidate = our_hash == their_hash && low <= theirs && theirs <= high;
-            if is_candidate && self.rows_match(row as usize, other as usize) {
-                matching.pair(row as usize, other as usize);
-                (i, j) = (i + 1, j + 1);
-                continue;
-            }
-            is_proven &= !is_candidate;
-            if (our_hash, ours) <= (their_hash, theirs) { i += 1 } else { j += 1 }
-        }
-        is_proven
     }
 }

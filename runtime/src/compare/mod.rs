@@ -9,6 +9,7 @@ mod index;
 mod keys;
 mod matching;
 mod order;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -111,13 +112,5 @@ impl<'a> Comparison<'a> {
             }
         }
         true
-    }
-
-    /// Whether two expected rows are written alike, and so match the same actual rows.
-    fn are_twins(&self, one: usize, other: usize) -> bool {
-        self.columns.iter().all(|column| {
-            column.is_wildcard(one) == column.is_wildcard(other)
-                && cells::equal(&column.expected, one, &column.expected, other, &Slack::None)
-        })
     }
 }

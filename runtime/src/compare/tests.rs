@@ -161,7 +161,7 @@ fn a_path_through_every_row_needs_no_stack() {
     // Twins are paired first, so each row must then move along by one.
     let fields = [Field::new("x", f64::column_type()), Field::new("y", f64::column_type())];
     let steps = |first: u32| {
-        let column = array_of((first..first + 20_000).map(f64::from)).unwrap();
+        let column = array_of((first..first + 40_000).map(f64::from)).unwrap();
         Batch { rows: column.len(), columns: vec![column.clone(), column] }
     };
     let (expected, actual) = (steps(0), steps(1).reversed());

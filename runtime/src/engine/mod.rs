@@ -21,7 +21,7 @@ mod reverse;
 mod sort;
 #[cfg(test)]
 mod tests;
-mod threads;
+pub(crate) mod threads;
 mod unpivot;
 
 use crate::columns::Batch;

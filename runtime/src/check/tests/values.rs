@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use arrow_array::StructArray;
 use rust_decimal::Decimal;
 
 use super::*;
-use crate::columns::Timestamp;
+use crate::columns::{Kind, Timestamp, Type};
 
 /// Whether the rows are equal. Tiny and larger tables take different paths, which must agree.
 #[track_caller]
@@ -101,6 +102,19 @@ fn a_tolerance_reaches_into_lists_and_the_values_of_maps() {
     assert!(!near(vec![1.0, 2.0], vec![1.0, 2.02], 0.01) && !near(vec![1.0], vec![1.0, 1.0], 0.01));
     let map = |key, value| BTreeMap::from([(decimal(key), decimal(value))]);
     assert!(near(map("1", "1"), map("1", "1.01"), 0.01) && !near(map("1", "1"), map("1.01", "1"), 0.01));
+}
+
+#[test]
+fn a_tolerance_reaches_the_floats_of_a_struct_and_not_its_integers() {
+    let point = |x: f64, n: i64| {
+        let (fields, batch) = rows![x: [x], n: [n]].split();
+        let ty = Type::structure("Point", fields);
+        let Kind::Struct(inner) = &ty.kind else { unreachable!() };
+        let array: ArrayRef = Arc::new(StructArray::new(inner.storage(), batch.columns, None));
+        Rows(vec![(Field::new("point", ty), array)])
+    };
+    let holds = |x, n| same_rows(&point(1.0, 1), &point(x, n), &|| within(1.0));
+    assert!(holds(2.0, 1) && !holds(2.1, 1) && !holds(1.0, 2));
 }
 
 #[test]
