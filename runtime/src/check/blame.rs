@@ -68,7 +68,7 @@ impl Check {
             };
         }
         let change = match (rerun.inputs, rerun.reversed.len()) {
-            (Inputs::AsGiven, 1) => "when it gets its unsorted or tied rows in reverse",
+            (Inputs::AsGiven, 1) => "when the unsorted or tied rows arrive there in reverse",
             (Inputs::AsGiven, _) => "when several steps get their unsorted or tied rows in reverse",
             (Inputs::Reversed, _) => "with its input rows reversed",
             (Inputs::Shuffled, _) => "with its input rows shuffled",
@@ -147,8 +147,8 @@ impl Check {
             }
         };
         if self.keep_order || input.is_some_and(|input| !input.follows_input) {
-            return format!("{fix}. `#[keep_order]` does not reach past a join, a union or an aggregate.");
+            return format!("{fix}.\n  `#[keep_order]` does not reach past a join, a union or an aggregate.");
         }
-        format!("{fix}. If the order of the input is part of the test's meaning, mark the test `#[keep_order]`.")
+        format!("{fix}.\n  If the order of the input is part of the test's meaning, mark the test `#[keep_order]`.")
     }
 }

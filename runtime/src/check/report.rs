@@ -94,7 +94,9 @@ fn wanted_failure(expectation: &Expectation) -> String {
 
 fn unexpected_error(expectation: &Expectation, error: &Error) -> String {
     let headline = match (expectation, error.cause()) {
-        (Expectation::Fails(_), Cause::Step) => format!("{}, but its message is another", wanted_failure(expectation)),
+        (Expectation::Fails(_), Cause::Step) => {
+            format!("{}, but the error says something else", wanted_failure(expectation))
+        }
         (Expectation::Fails(_), _) => format!("{}, but a table is at fault, not a step", wanted_failure(expectation)),
         _ => "the flow failed".into(),
     };
