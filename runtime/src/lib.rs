@@ -1,17 +1,71 @@
 //! Test a data pipeline as easily as a function.
+//!
+//! ```
+//! use pipeline_test::prelude::*;
+//!
+//! pipeline! {
+//!     pub fn revenue(orders: { shop: String, price: Decimal }) -> { shop: String, total: Decimal } {
+//!         orders.group_by(shop).agg(total = sum(price))
+//!     }
+//! }
+//!
+//! pipeline_test! {
+//!     test adds_up_each_shop {
+//!         given orders = [(shop, price), ("north", 19.99), ("north", 0.01), ("south", 5)];
+//!         expect revenue(orders) == [(shop, total), ("north", 20), ("south", 5)];
+//!     }
+//! }
+//! ```
+//!
+//! Start with [`pipeline_test!`] and [`pipeline!`]. The manual is in the repository's `docs` folder.
 
-#[doc(hidden)]
-pub mod check;
-#[doc(hidden)]
-pub mod columns;
-#[doc(hidden)]
-pub mod compare;
-#[doc(hidden)]
-pub mod engine;
-#[doc(hidden)]
-pub mod plan;
+mod check;
+mod columns;
+mod compare;
+mod engine;
+mod flow;
+mod harness;
+mod macros;
+mod plan;
+mod table;
+mod typed;
 
+pub use arrow_array;
+pub use arrow_array::RecordBatch;
+pub use arrow_schema;
+pub use bytes::Bytes;
+pub use chrono;
+pub use chrono::{NaiveDateTime, TimeDelta};
+pub use columns::{Date, Timestamp};
+pub use pipeline_test_macros::Schema;
+pub use plan::{Cause, Error};
+pub use rust_decimal;
+pub use rust_decimal::Decimal;
+pub use table::{IntoTable, Schema, Table};
+
+/// The macros and the column types.
+pub mod prelude {
+    pub use std::collections::BTreeMap;
+
+    // How `#[derive(Schema)]` finds this crate when the dependency has another name.
+    #[doc(hidden)]
+    pub use crate as pipeline_test;
+    pub use crate::{
+        Bytes, Date, Decimal, NaiveDateTime, Schema, Table, TimeDelta, Timestamp, pipeline, pipeline_test,
+    };
+}
+
+/// What expansions use. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::columns::{Reader, Value};
+    pub use pipeline_test_macros::{pipelines, resume, suite};
+
+    pub use crate::check::Expectation;
+    pub use crate::columns::{Builder, Field, Reader, Store, Type, Unfit, Value};
+    pub use crate::flow::{Call, Measure, Over};
+    pub use crate::harness::*;
+    pub use crate::plan::{JoinKind, Reducer, Site};
+    pub use crate::table::Argument;
+    pub use crate::typed::*;
+    pub use crate::{__owned_value as owned_value, Bytes, IntoTable, Schema, Table, TimeDelta};
 }

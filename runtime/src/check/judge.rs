@@ -6,7 +6,7 @@ use super::{Check, Expectation};
 use crate::columns::{Batch, Name};
 use crate::compare::{Comparison, Keys, Matching, Table};
 use crate::engine::{self, Binding, Settings};
-use crate::plan::{Arguments, Cause, Error, Function, Plan};
+use crate::plan::{Cause, Error, Function, Plan};
 
 /// The flow of a check, and the one on the right of `f == g`.
 #[derive(Clone)]
@@ -194,9 +194,9 @@ impl Check {
     /// Whether each cell of the function's one output is true.
     fn call(&self, function: &Function, batch: &Batch) -> Result<Vec<bool>, Error> {
         let columns = batch.project(&positions(&self.plan, &function.inputs)).columns;
-        let computed = (function.body)(Arguments { columns: &columns, rows: batch.rows, group_ends: &[] });
+        let computed = function.call(&columns, batch.rows, &[]);
         let computed = computed.map_err(|fault| {
-            let error = Error::step(function.site, fault.message);
+            let error = Error::fault(function.site, &fault);
             match fault.row.filter(|&row| row < batch.rows) {
                 Some(row) => error.with_row(&self.plan.fields, batch, row),
                 None => error,

@@ -101,7 +101,10 @@ pub struct Alignment<'a> {
 }
 
 impl Check {
-    pub fn new(site: &'static Site, plan: Plan, expectation: Expectation, keep_order: bool) -> Self {
+    pub fn new(site: &'static Site, plan: Plan, mut expectation: Expectation, keep_order: bool) -> Self {
+        if let Expectation::All(function) | Expectation::Satisfies(function) = &mut expectation {
+            function.read_from(&[&plan.fields]);
+        }
         let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
         let no_rows = expectation.written().filter(|written| written.is_blank()).map(|_| Batch::empty(&plan.fields));
         Self { site, plan, expectation, keep_order, compared, no_rows, reruns }

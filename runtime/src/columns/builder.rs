@@ -11,7 +11,7 @@ use arrow_array::{
 };
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 
-use super::{Kind, Store, Type, Value, scaled};
+use super::{Kind, Type, scaled};
 
 /// Why a value cannot go into its column.
 #[derive(Debug)]
@@ -32,7 +32,7 @@ pub enum Rounding {
     HalfEven,
 }
 
-/// A growing column of any type. [`Store`] puts values into it.
+/// A growing column of any type. [`Store`](super::Store) puts values into it.
 pub struct Builder {
     ty: Type,
     rounding: Rounding,
@@ -82,7 +82,9 @@ macro_rules! match_buffer {
 }
 
 /// The array of `values`, in their type's default encoding.
-pub fn array_of<V: Store>(values: impl IntoIterator<Item = V>) -> Result<ArrayRef, Unfit> {
+#[cfg(test)]
+pub fn array_of<V: super::Store>(values: impl IntoIterator<Item = V>) -> Result<ArrayRef, Unfit> {
+    use super::Value;
     let values = values.into_iter();
     let mut builder = Builder::new(&V::Column::column_type(), values.size_hint().0, Rounding::Exact);
     for value in values {
@@ -137,6 +139,19 @@ impl Builder {
             Buffer::Bytes(values) => values.append_null(),
             Buffer::List { offsets, .. } => offsets.push(offsets[offsets.len() - 1]),
             Buffer::Struct(fields) => fields.iter_mut().for_each(Self::push_null),
+        }
+    }
+
+    /// Adds the plainest value: null, zero, nothing, 1970, or the first variant.
+    pub fn push_default(&mut self) {
+        if self.ty.nullable {
+            return self.push_null();
+        }
+        match_buffer! { &mut self.values, values => values.push(Default::default()),
+            Buffer::Text(values) => values.append_value(""),
+            Buffer::Bytes(values) => values.append_value(b""),
+            Buffer::List { offsets, .. } => offsets.push(offsets[offsets.len() - 1]),
+            Buffer::Struct(fields) => fields.iter_mut().for_each(Self::push_default),
         }
     }
 

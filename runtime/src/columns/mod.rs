@@ -13,7 +13,9 @@ mod value;
 mod views;
 
 pub use batch::{Batch, take};
-pub use builder::{Builder, Rounding, Unfit, array_of};
+#[cfg(test)]
+pub use builder::array_of;
+pub use builder::{Builder, Rounding, Unfit};
 pub use reader::{Reader, Values};
 pub use types::{EnumType, Field, Kind, Name, StructType, TimeUnit, Type, position};
 pub use value::{Store, Timestamp, Value};

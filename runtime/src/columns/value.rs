@@ -31,6 +31,11 @@ pub trait Value: Sized + Store<Column = Self> + 'static {
     fn column_type() -> Type;
     fn read(column: &Reader<'_>, row: usize) -> Self;
     fn lend<'a>(column: &Reader<'a>, row: usize) -> Self::Borrowed<'a>;
+
+    #[inline]
+    fn write(&self, column: &mut Builder) -> Result<(), Unfit> {
+        self.store(column)
+    }
 }
 
 /// What a closure may return.

@@ -9,7 +9,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use super::keys::NONE;
 use super::live::at_row;
 use crate::columns::{Batch, Field, Name, Reader, Values};
-use crate::plan::{Arguments, Computed, Error, Function, Plan};
+use crate::plan::{Computed, Error, Function, Plan};
 
 pub const SAME_TYPE: &str = "the arrays of one column have one type";
 
@@ -37,9 +37,9 @@ pub fn place(batch: &mut Batch, position: usize, column: ArrayRef) {
 
 /// Calls `function` on the columns at `inputs`. A fault shows its row of `batch`, which has the columns `fields`.
 pub fn call(function: &Function, inputs: &[usize], fields: &[Field], batch: &Batch) -> Result<Computed, Error> {
-    let arguments = Arguments { columns: &batch.project(inputs).columns, rows: batch.rows, group_ends: &[] };
-    (function.body)(arguments)
-        .map_err(|fault| at_row(Error::step(function.site, fault.message), fields, batch, fault.row))
+    function
+        .call(&batch.project(inputs).columns, batch.rows, &[])
+        .map_err(|fault| at_row(Error::fault(function.site, &fault), fields, batch, fault.row))
 }
 
 /// Which cells of a `bool` column are true. A null is not.

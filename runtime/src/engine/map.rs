@@ -8,7 +8,7 @@ use super::arrays::place;
 use super::flow::{Output, Stage};
 use super::live::at_row;
 use crate::columns::Batch;
-use crate::plan::{Arguments, Error, Function, OnError, Plan};
+use crate::plan::{Error, Function, OnError, Plan, RowFault};
 
 pub fn stage<'a>(plan: &'a Plan, functions: &'a [Function], on_error: OnError) -> Stage<'a> {
     // The rejected rows have none of the outputs, which later functions still read.
@@ -50,17 +50,16 @@ impl Map<'_> {
         for (function, places) in &self.calls {
             let (inputs, outputs) = places.split_at(function.inputs.len());
             let origin = |row: usize| survivors.as_ref().map_or(row, |rows| rows[row] as usize);
-            let fail = |row: Option<usize>, message: String| {
-                at_row(Error::step(function.site, message), &self.plan.inputs[0].fields, input, row.map(origin))
+            let fail = |fault: RowFault| {
+                at_row(Error::fault(function.site, &fault), &self.plan.inputs[0].fields, input, fault.row.map(origin))
             };
-            let arguments = Arguments { columns: &batch.project(inputs).columns, rows: batch.rows, group_ends: &[] };
-            let computed = match (function.body)(arguments) {
+            let computed = match function.call(&batch.project(inputs).columns, batch.rows, &[]) {
                 Ok(computed) => computed,
-                Err(fault) => return Err(fail(fault.row, fault.message)),
+                Err(fault) => return Err(fail(fault)),
             };
             if let Some((row, reason)) = computed.rejected.first() {
                 if self.on_error == OnError::Fail {
-                    return Err(fail(Some(*row), reason.clone()));
+                    return Err(fail(RowFault::new(Some(*row), reason)));
                 }
                 let mut gone = computed.rejected.iter().map(|(row, _)| *row as u32).peekable();
                 let kept: Vec<_> = (0..batch.rows as u32).filter(|row| gone.next_if_eq(row).is_none()).collect();

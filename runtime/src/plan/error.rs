@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Site;
+use super::{RowFault, Site};
 use crate::columns::{Batch, Field, print};
 
 /// Why a pipeline gave no result. It prints as the place, the cause, and the row at fault if there is one.
@@ -15,6 +15,7 @@ struct Details {
     message: String,
     site: Option<&'static Site>,
     row: Option<String>,
+    panicked_at: Option<String>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -29,11 +30,23 @@ pub enum Cause {
 
 impl Error {
     pub(crate) fn step(site: &'static Site, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { cause: Cause::Step, message: message.into(), site: Some(site), row: None }))
+        Self(Box::new(Details {
+            cause: Cause::Step,
+            message: message.into(),
+            site: Some(site),
+            row: None,
+            panicked_at: None,
+        }))
+    }
+
+    pub(crate) fn fault(site: &'static Site, fault: &RowFault) -> Self {
+        let mut error = Self::step(site, &fault.message);
+        error.0.panicked_at.clone_from(&fault.panicked_at);
+        error
     }
 
     pub(crate) fn table(site: Option<&'static Site>, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { cause: Cause::Table, message: message.into(), site, row: None }))
+        Self(Box::new(Details { cause: Cause::Table, message: message.into(), site, row: None, panicked_at: None }))
     }
 
     /// Shows row `row` of `batch` as the one at fault.
@@ -63,6 +76,9 @@ impl fmt::Display for Error {
             (None, _) => {}
         }
         f.write_str(&print::harmless(&self.0.message))?;
+        if let Some(place) = &self.0.panicked_at {
+            write!(f, " (a panic at {place})")?;
+        }
         self.0.row.as_ref().map_or(Ok(()), |row| write!(f, "\n\n{row}"))
     }
 }

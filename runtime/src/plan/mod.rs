@@ -11,8 +11,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub use error::{Cause, Error};
 pub use step::{
-    Aggregate, Arguments, Body, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step,
-    Window,
+    Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step, Window,
 };
 
 use crate::columns::Field;
@@ -61,7 +60,8 @@ impl std::ops::Deref for Plan {
 impl Plan {
     /// # Panics
     /// If the step does not fit its inputs. The macros and rustc have ruled that out.
-    pub fn new(step: Step, inputs: Vec<Self>, site: &'static Site) -> Self {
+    pub fn new(mut step: Step, inputs: Vec<Self>, site: &'static Site) -> Self {
+        fields::type_functions(&mut step, &inputs);
         let fields = fields::of(&step, &inputs);
         let (order, follows_input) = fields::order(&step, &inputs);
         Self(Arc::new(Node { step, inputs, site, fields, order, follows_input }))

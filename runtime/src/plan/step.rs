@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::ArrayRef;
 
 use super::Site;
-use crate::columns::{Batch, Field, Name};
+use crate::columns::{Batch, Field, Name, Type, position};
 
 #[derive(Clone)]
 pub enum Step {
@@ -77,9 +77,30 @@ pub struct SortKey {
 #[derive(Clone)]
 pub struct Function {
     pub inputs: Vec<Name>,
+    /// Those of `inputs`, which say what their stored numbers mean. The plan fills them in.
+    types: Vec<Type>,
     pub outputs: Vec<Field>,
-    pub body: Arc<Body>,
+    body: Arc<Body>,
     pub site: &'static Site,
+}
+
+impl Function {
+    pub fn new(site: &'static Site, inputs: Vec<Name>, outputs: Vec<Field>, body: Arc<Body>) -> Self {
+        Self { inputs, types: Vec::new(), outputs, body, site }
+    }
+
+    /// Looks up each input in the first of `tables` that has it.
+    pub fn read_from(&mut self, tables: &[&[Field]]) {
+        self.types.clear();
+        for name in &self.inputs {
+            let field = tables.iter().find_map(|fields| Some(&fields[position(fields, name)?]));
+            self.types.push(field.unwrap_or_else(|| panic!("no column `{name}` at {}", self.site)).ty.clone());
+        }
+    }
+
+    pub fn call(&self, columns: &[ArrayRef], rows: usize, group_ends: &[usize]) -> Result<Computed, RowFault> {
+        (self.body)(Arguments { columns, types: &self.types, rows, group_ends })
+    }
 }
 
 /// It never panics: a panic in the user's code is a [`RowFault`].
@@ -89,6 +110,7 @@ pub type Body = dyn Fn(Arguments<'_>) -> Result<Computed, RowFault> + Send + Syn
 pub struct Arguments<'a> {
     /// One for each of the function's `inputs`.
     pub columns: &'a [ArrayRef],
+    pub types: &'a [Type],
     pub rows: usize,
     /// For a fold or a scan, whose rows arrive group by group: the row at which each group ends. A group may be empty.
     pub group_ends: &'a [usize],
@@ -111,6 +133,13 @@ pub struct RowFault {
     /// None for a fold over a group with no rows.
     pub row: Option<usize>,
     pub message: String,
+    pub panicked_at: Option<String>,
+}
+
+impl RowFault {
+    pub fn new(row: Option<usize>, message: impl Into<String>) -> Self {
+        Self { row, message: message.into(), panicked_at: None }
+    }
 }
 
 #[derive(Clone)]

@@ -75,14 +75,14 @@ fn satisfies_shows_the_table() {
     let has = |count| Expectation::Satisfies(over_column("n", "#ok", move |n: Vec<i32>| Ok(vec![n.len() == count])));
     passes(&plan, has(2));
     fails(&plan, has(3), &["`satisfies` is false", "77", "88"]);
-    let panics = |_: Vec<i32>| Err::<Vec<bool>, _>(RowFault { row: None, message: "out of bounds".into() });
+    let panics = |_: Vec<i32>| Err::<Vec<bool>, _>(RowFault::new(None, "out of bounds"));
     fails(&plan, Expectation::Satisfies(over_column("n", "#ok", panics)), &["out of bounds", "77"]);
 }
 
 #[test]
 fn fails_needs_the_text_in_the_message_of_a_step() {
     let plan = rows![name: ["overflow"]].given();
-    let fault = |_: Vec<String>| Err::<Vec<bool>, _>(RowFault { row: Some(0), message: "bad name".into() });
+    let fault = |_: Vec<String>| Err::<Vec<bool>, _>(RowFault::new(Some(0), "bad name"));
     let broken = plan.mapped(over_column("name", "ok", fault));
     passes(&broken, Expectation::Fails("bad".into()));
     passes(&plan, Expectation::Succeeds);

@@ -93,7 +93,7 @@ fn over_column<T: Value, U: Store>(
         Ok(Computed { columns: vec![array_of(cells).unwrap()], ..Computed::default() })
     };
     let outputs = vec![Field::new(output, U::Column::column_type())];
-    Function { inputs: vec![input.into()], outputs, body: Arc::new(body), site: site("|…|", 39) }
+    Function::new(site("|…|", 39), vec![input.into()], outputs, Arc::new(body))
 }
 
 fn per_cell<T: Value, U: Store + 'static>(input: &str, output: &str, body: fn(T) -> U) -> Function {

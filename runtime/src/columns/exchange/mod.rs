@@ -7,11 +7,13 @@ mod outward;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod undeclared;
 
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 
-pub use outward::{export, schema};
+pub use outward::export;
+pub use undeclared::with_undeclared;
 
 use super::{Batch, Field, Unfit, print};
 

@@ -11,7 +11,7 @@ use crate::columns::{Batch, Field, Reader, Type, take};
 use crate::engine::arrays::positions;
 use crate::engine::keys::{Members, NONE};
 use crate::engine::live::at_row;
-use crate::plan::{Arguments, Error, Function, Plan, Reducer};
+use crate::plan::{Error, Function, Plan, Reducer};
 
 pub struct Gathered<'a> {
     input: &'a Plan,
@@ -90,12 +90,11 @@ fn lists(column: &ArrayRef, ty: &Type, members: Members) -> Result<ArrayRef, Fau
 /// The output of a fold or a scan over `table`, which holds rows of `input`.
 pub fn call_by_group(function: &Function, input: &Plan, table: &Batch, members: &Members) -> Result<ArrayRef, Error> {
     let grouped = table.project(&positions(input, &function.inputs)).take(&members.rows.clone().into());
-    let arguments = Arguments { columns: &grouped.columns, rows: grouped.rows, group_ends: &members.bounds[1..] };
-    match (function.body)(arguments) {
+    match function.call(&grouped.columns, grouped.rows, &members.bounds[1..]) {
         Ok(mut computed) => Ok(computed.columns.swap_remove(0)),
         Err(fault) => {
             let row = fault.row.map(|row| members.rows[row] as usize);
-            Err(at_row(Error::step(function.site, fault.message), &input.fields, table, row))
+            Err(at_row(Error::fault(function.site, &fault), &input.fields, table, row))
         }
     }
 }

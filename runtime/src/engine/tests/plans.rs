@@ -83,7 +83,7 @@ pub fn function(
             match body(&rows[start..end]) {
                 Outcome::Cells(more) => cells.extend(more),
                 Outcome::Rejected(reason) => computed.rejected.push((start, reason)),
-                Outcome::Fault(row) => return Err(RowFault { row: Some(start + row), message: "it broke".into() }),
+                Outcome::Fault(row) => return Err(RowFault::new(Some(start + row), "it broke")),
             }
             computed.origins.resize(cells.len(), start as u32);
             start = end;
@@ -91,7 +91,7 @@ pub fn function(
         Ok(Computed { columns: vec![model::array(&ty, cells.iter())], ..computed })
     };
     let inputs = inputs.iter().map(|field| field.name.clone()).collect();
-    Function { inputs, outputs: vec![output], body: Arc::new(body), site: &PART }
+    Function::new(&PART, inputs, vec![output], Arc::new(body))
 }
 
 /// A function from the integer column `from` to the `i64` column `to`.

@@ -27,10 +27,10 @@ fn watched(input: &Plan, seen: &Sightings, fails: fn(i64) -> bool) -> Plan {
         seen.lock().unwrap().extend(vec![thread::current().id(); arguments.rows]);
         match arguments.columns[0].as_primitive::<Int64Type>().values().iter().position(|&value| fails(value)) {
             None => Ok(Computed::default()),
-            row => Err(RowFault { row, message: "it broke".into() }),
+            row => Err(RowFault::new(row, "it broke")),
         }
     });
-    let functions = vec![Function { inputs: columns(1), outputs: Vec::new(), body, site: &PART }];
+    let functions = vec![Function::new(&PART, columns(1), Vec::new(), body)];
     input.then(Step::Map { functions, on_error: OnError::Fail }, &STEP)
 }
 

@@ -64,7 +64,8 @@ fn another_type() {
 fn a_batch_that_is_not_as_announced() {
     let fields = [field::<String>("c")];
     let batch = structure(&[("c", numbers(&[1]))]).into();
-    let message = import(&fields, &crate::columns::exchange::schema(&fields), &[batch], Extra::Refuse).unwrap_err().0;
+    let message =
+        import(&fields, &crate::columns::exchange::outward::schema(&fields), &[batch], Extra::Refuse).unwrap_err().0;
     assert!(message.starts_with("batch 1 differs from its table's schema: column `c` is Int64"), "{message}");
 }
 

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRng};
 
 use super::*;
-use crate::columns::exchange::{export, schema};
+use crate::columns::exchange::outward::{export, schema};
 use crate::columns::{Batch, Builder, Date, Kind, Rounding, Store, TimeUnit, Timestamp};
 
 fn any_type() -> impl Strategy<Value = Type> {

@@ -1,0 +1,76 @@
+//! Lets a plan keep the parameters and `let`s that its closures mention.
+//!
+//! `(&&Capture(&value)).keep()` picks [`Borrowed`] for a reference, and [`Owned`] for anything else. A kernel `take`s
+//! the value for one batch, which gives it the very type that the user's variable has, and then does `put_back`.
+
+use std::borrow::Borrow;
+use std::sync::{Mutex, PoisonError};
+
+pub struct Capture<'a, T>(pub &'a T);
+
+/// Holds a copy of what a reference points at.
+pub struct Borrowed<T: ToOwned + ?Sized>(T::Owned);
+
+/// Holds a value, and the clones that threads have finished with, so that a large one is not cloned for each batch.
+pub struct Owned<T> {
+    value: T,
+    spare: Mutex<Vec<T>>,
+}
+
+pub trait KeepBorrowed<T: ToOwned + ?Sized> {
+    fn keep(&self) -> Borrowed<T>;
+}
+
+impl<T: ToOwned + ?Sized> KeepBorrowed<T> for &Capture<'_, &T> {
+    fn keep(&self) -> Borrowed<T> {
+        Borrowed(T::to_owned(self.0))
+    }
+}
+
+pub trait KeepOwned<T> {
+    fn keep(&self) -> Owned<T>
+    where
+        T: Shareable;
+}
+
+impl<T> KeepOwned<T> for Capture<'_, T> {
+    fn keep(&self) -> Owned<T>
+    where
+        T: Shareable,
+    {
+        Owned { value: self.0.clone(), spare: Mutex::new(Vec::new()) }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a step's closure cannot use a `{Self}`",
+    label = "the plan keeps a copy of this, and shares it between threads",
+    note = "it must be `Clone + Send + Sync`; an `Arc` around it may do"
+)]
+pub trait Shareable: Clone + Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone + Send + Sync> Shareable for T {}
+
+impl<T: ToOwned + ?Sized> Borrowed<T> {
+    pub fn take(&self) -> &T {
+        self.0.borrow()
+    }
+
+    pub fn put_back(&self, _: &T) {}
+}
+
+impl<T: Clone> Owned<T> {
+    pub fn take(&self) -> T {
+        // What needs no drop is cheaper to copy than to pool.
+        let spare =
+            std::mem::needs_drop::<T>().then(|| self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop());
+        spare.flatten().unwrap_or_else(|| self.value.clone())
+    }
+
+    pub fn put_back(&self, value: T) {
+        if std::mem::needs_drop::<T>() {
+            self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(value);
+        }
+    }
+}
