@@ -1,0 +1,364 @@
+//! The statements of a test or a pipeline, and what stands around them.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use super::relation::Relation;
+use super::table::{field, handles, nth};
+use super::{Binding, Lowering, Variable, located};
+use crate::errors::{self, count};
+use crate::parameters::Parameter;
+use crate::pipeline::{self, Definition, TableType};
+use crate::signature;
+use crate::syntax::{Body, Cell, Statement};
+use crate::tokens::{Cursor, inside, is_attribute, is_punct, is_word, name_of, starts_with, stream};
+
+/// The variables that a pattern binds. It ends at `:` or `=`.
+pub fn bound_names(tokens: &[TokenTree]) -> Vec<Ident> {
+    let end = (0..tokens.len()).find(|&index| {
+        let is_lone = index == 0 || !is_punct(&tokens[index - 1], ':');
+        is_lone && (starts_with(&tokens[index..], ":") || starts_with(&tokens[index..], "="))
+    });
+    pattern_names(&tokens[..end.unwrap_or(tokens.len())])
+}
+
+fn pattern_names(tokens: &[TokenTree]) -> Vec<Ident> {
+    let names = tokens.iter().enumerate().flat_map(|(index, token)| match (token, tokens.get(index + 1)) {
+        (TokenTree::Group(group), _) => pattern_names(&inside(group)),
+        (_, Some(next)) if is_punct(next, ':') => Vec::new(),
+        (TokenTree::Ident(ident), _) => {
+            let name = ident.to_string();
+            let is_variable =
+                !name.starts_with(char::is_uppercase) && !["mut", "ref", "_", "true", "false"].contains(&name.as_str());
+            if is_variable { vec![ident.clone()] } else { Vec::new() }
+        }
+        _ => Vec::new(),
+    });
+    names.collect()
+}
+
+impl Lowering<'_> {
+    /// `bodies` are the statements that the test shares with others, and its own.
+    pub fn test(
+        mut self,
+        name: &Ident,
+        case: &Ident,
+        options: &[Group],
+        parameters: Vec<Parameter>,
+        bodies: [&Body; 2],
+    ) -> TokenStream {
+        self.case = Some(case.clone());
+        self.values = parameters
+            .into_iter()
+            .map(|parameter| Variable { name: parameter.name.clone(), listed: Some(parameter), is_read: false })
+            .collect();
+        let listed = self.values.len();
+        self.has_unread_statements = bodies.iter().any(|body| body.is_broken);
+        self.statements(bodies[0]);
+        self.flows.iter_mut().for_each(|shared| shared.awaits_use = false);
+        self.statements(bodies[1]);
+        if !self.has_unread_statements
+            && !bodies[1].statements.iter().any(|statement| matches!(statement, Statement::Expect(_)))
+        {
+            self.errors.at(name.span(), format!("test `{name}` expects nothing, so it cannot fail; add an `expect`"));
+        } else {
+            self.check_all_used();
+        }
+
+        let read: Vec<_> = self.values[..listed]
+            .iter()
+            .filter(|variable| variable.is_read)
+            .filter_map(|variable| variable.listed.clone())
+            .collect();
+        let bindings: Vec<_> = read.iter().map(|parameter| self.bind_parameter(parameter)).collect();
+        let keep_order = options.iter().any(|option| is_attribute(option, "keep_order"));
+        let first = quote!(let mut __test = __pt::Test::new(#keep_order); #(#bindings)*);
+        let finish = quote_spanned!(name.span()=> finish());
+        self.finish(&first, &quote!(__test.#finish;))
+    }
+
+    fn bind_parameter(&mut self, parameter: &Parameter) -> TokenStream {
+        let Parameter { name, ty, values, .. } = parameter;
+        if !ty.is_empty() {
+            let (ty, value) = (stream(ty), self.by_case(parameter, &|this, value| this.value(value)));
+            return quote!(#[allow(unused_variables)] let #name: #ty = #value;);
+        }
+        let has_null = values.iter().any(|value| matches!(value, Cell::Null(_)));
+        let has_fraction = values.iter().any(|value| matches!(value, Cell::Fraction(..)));
+        let value = self.by_case(parameter, &|this, value| {
+            let plain = this.plain(value);
+            let plain = if has_fraction && matches!(value, Cell::Integer(_)) {
+                format!("{plain}.0").parse().unwrap_or(plain)
+            } else {
+                plain
+            };
+            if has_null && !matches!(value, Cell::Null(_) | Cell::Present(..)) {
+                quote!(::core::option::Option::Some(#plain))
+            } else {
+                plain
+            }
+        });
+        quote!(#[allow(unused_variables)] let #name = #value;)
+    }
+
+    fn check_all_used(&mut self) {
+        if self.is_partial || self.has_unread_statements {
+            return;
+        }
+        for Binding { name, .. } in self.flows.iter().filter(|binding| binding.awaits_use) {
+            self.errors.at(name.span(), format!("`{name}` is never used, so nothing checks it; use it, or remove it"));
+        }
+    }
+
+    fn statements(&mut self, body: &Body) {
+        for statement in &body.statements {
+            match statement {
+                Statement::Given { name, schema, table } => {
+                    let relation = match table {
+                        Some(table) => self.table(&name_of(name), schema, table),
+                        None => self.unknown_relation(),
+                    };
+                    self.flows.push(Binding { name: name.clone(), relation, awaits_use: true, is_given: true });
+                }
+                Statement::Flow { names, flow } => {
+                    let mut relations = self.flows(flow, &name_of(&names[0]));
+                    if relations.len() != names.len() {
+                        if !relations.iter().any(|relation| relation.is_unknown) {
+                            let fix = if names.len() == 1 { "; write `flow (kept, rejected) = …`" } else { "" };
+                            self.errors.at(
+                                names[0].span(),
+                                format!(
+                                    "this names {}, but the flow gives {}{fix}",
+                                    count(names.len(), "table"),
+                                    relations.len()
+                                ),
+                            );
+                        }
+                        relations = vec![self.unknown_relation(); names.len()];
+                    }
+                    // A flow that nothing reads never runs, so a `given` would seem used by it while it is not.
+                    let awaits_use =
+                        self.defining.is_none() && names.len() == 1 && !name_of(&names[0]).starts_with('_');
+                    let bind = |(name, relation): (&Ident, _)| Binding {
+                        name: name.clone(),
+                        relation,
+                        awaits_use,
+                        is_given: false,
+                    };
+                    self.flows.extend(names.iter().zip(relations).map(bind));
+                }
+                Statement::Rust { tokens } => self.rust_statement(tokens),
+                Statement::Expect(expect) if self.defining.is_some() => {
+                    self.errors.at(
+                        expect.span,
+                        "an `expect` goes in a test; to fail a pipeline on a bad row, use `.assert(…)`",
+                    );
+                }
+                Statement::Expect(expect) => self.expect(expect),
+            }
+        }
+    }
+
+    fn rust_statement(&mut self, tokens: &[TokenTree]) {
+        let names = if is_word(&tokens[0], "let") { bound_names(&tokens[1..]) } else { Vec::new() };
+        let mut cursor = Cursor::new(tokens, tokens[0].span());
+        let is_typed = !cursor.until(|rest| starts_with(rest, "=") || starts_with(rest, ":")).is_empty()
+            && cursor.symbol(":").is_some();
+        cursor.ty();
+        let head = stream(&tokens[..tokens.len() - cursor.rest.len()]);
+        let value = if cursor.symbol("=").is_some() { cursor.rest } else { &[] };
+        let is_flow = |this: &mut Self, name: &Ident| {
+            this.variable(&name_of(name)).is_none() && this.flows.iter().any(|flow| flow.name == *name)
+        };
+        match value {
+            [TokenTree::Ident(first), rest @ ..]
+                if is_flow(self, first) && (rest.is_empty() || starts_with(rest, ".")) =>
+            {
+                self.errors.at(tokens[0].span(), "`let` is for plain values; name a flow with `flow`");
+                let relation = self.unknown_relation();
+                let bind = |name| Binding { name, relation: relation.clone(), awaits_use: false, is_given: false };
+                return self.flows.extend(names.into_iter().map(bind));
+            }
+            [_, ..] if is_typed => {
+                let value = self.argument(&Cell::parse(value));
+                self.emit(quote!(#head = #value;));
+            }
+            _ => {
+                let statement = self.rust(tokens);
+                self.emit(quote!(#statement;));
+            }
+        }
+        self.values.extend(names.into_iter().map(|name| Variable { name, listed: None, is_read: false }));
+    }
+
+    /// `tables` are the function's parameters that hold its tables.
+    pub fn pipeline(
+        mut self,
+        definition: &Definition,
+        signature: &signature::Pipeline,
+        tables: &[TokenTree],
+        body: &Body,
+    ) -> TokenStream {
+        let name = name_of(&definition.name);
+        self.defining = Some(name.clone());
+        self.has_unread_statements = body.is_broken;
+        for parameter in &definition.parameters {
+            if let pipeline::Parameter::Value(name, _) = parameter {
+                self.values.push(Variable { name: name.clone(), listed: None, is_read: false });
+            }
+        }
+        let passes = signature.results.iter().any(|result| result.passes);
+        let inputs: Vec<_> = signature.parameters.iter().filter_map(|parameter| parameter.columns.as_deref()).collect();
+        let outputs: Vec<_> = definition
+            .results
+            .iter()
+            .zip(&signature.results)
+            .map(|(table, result)| self.signature_handles(table, &result.columns))
+            .collect();
+        let mut first = None;
+        for (((ident, table), columns), argument) in definition.inputs().zip(&inputs).zip(tables) {
+            let (all, fields) = self.signature_handles(table, columns);
+            let site = self.site(ident.span(), &format!("{name}({})", name_of(ident)));
+            let passes = passes && first.is_none();
+            let flow = self.bind("flow", quote!(__call.enter(#site, #argument.given(#site), #fields, #passes)));
+            let mut relation = Relation::new(flow, self.named_columns(&all, columns));
+            relation.whole = if first.is_none() { Ok(()) } else { Err(None) };
+            first.get_or_insert(relation.clone());
+            self.flows.push(Binding { name: ident.clone(), relation, awaits_use: false, is_given: false });
+        }
+        self.statements(body);
+
+        let mut results = Vec::new();
+        for (index, (relation, span)) in self.results(definition, body).into_iter().enumerate() {
+            let (table, declared, (all, fields)) =
+                (&definition.results[index], &signature.results[index], &outputs[index]);
+            self.check_result(&relation, span, table, declared, all, first.as_ref().filter(|_| declared.passes));
+            let (site, flow, passes) =
+                (self.site(table.span(), &format!("end of {name}")), &relation.flow, declared.passes);
+            results.push(quote!(__pt::Table::new(__call.leave(#site, &#flow, #fields, #passes))));
+        }
+        self.check_all_used();
+        let last = if let [result] = &results[..] { result.clone() } else { quote!((#(#results),*)) };
+        self.finish(&quote!(#[allow(unused_mut)] let mut __call = __pt::Call::default();), &last)
+    }
+
+    /// The tuple of a declared table's handles, and a slice of its fields.
+    fn signature_handles(&mut self, table: &TableType, columns: &[signature::Column]) -> (Ident, TokenStream) {
+        let (all, fields): (_, Vec<_>) = match table {
+            TableType::Named(path) => {
+                let path = stream(path);
+                let all = self.bind("columns", handles(&quote!(__pt::Col::<#path>::new()), columns.len()));
+                (
+                    all.clone(),
+                    columns.iter().enumerate().map(|(index, column)| field(&nth(&all, index), column)).collect(),
+                )
+            }
+            TableType::Listed(header) => {
+                let handles: Vec<_> = header.columns.iter().map(|column| self.stated(column)).collect();
+                let fields = handles
+                    .iter()
+                    .zip(&header.columns)
+                    .map(|(handle, column)| self.declared_field(handle, column))
+                    .collect();
+                (self.bind("columns", quote!((#(#handles,)*))), fields)
+            }
+        };
+        (all, quote!(&[#(#fields),*]))
+    }
+
+    /// One table for each that the signature declares, and where it is written.
+    fn results(&mut self, definition: &Definition, body: &Body) -> Vec<(Relation, Span)> {
+        let mut results = Vec::new();
+        for flow in &body.results {
+            let span = flow.steps.last().map_or(flow.span, |step| step.name.span());
+            let relations = self.flows(flow, "input");
+            results.extend(relations.into_iter().map(|relation| (self.ungrouped(relation), span)));
+        }
+        let declared = definition.results.len();
+        if results.len() == declared {
+            return results;
+        }
+        if results.is_empty() && !body.is_broken {
+            self.errors
+                .at(definition.body.span_close(), "a pipeline ends in the flow that it returns, with no `;` after it");
+        } else if !body.is_broken && !results.iter().any(|(relation, _)| relation.is_unknown) {
+            self.errors.at(
+                results[0].1,
+                format!("the body gives {}, but the signature declares {declared}", count(results.len(), "table")),
+            );
+        }
+        vec![(self.unknown_relation(), self.anchor); declared]
+    }
+
+    /// `passed` is the first table, if the result passes its columns through.
+    fn check_result(
+        &mut self,
+        relation: &Relation,
+        span: Span,
+        table: &TableType,
+        declared: &signature::Output,
+        all: &Ident,
+        passed: Option<&Relation>,
+    ) {
+        if relation.is_unknown {
+            return;
+        }
+        if let (Some(rest), Err(step)) = (table.rest(), &relation.whole) {
+            let cause = step
+                .as_ref()
+                .map_or("the result does not come from it".into(), |step| format!("`{step}` does not keep them"));
+            return self.errors.at(
+                rest,
+                format!("`..` passes on whole rows of the first table, but {cause}; list the result's columns instead"),
+            );
+        }
+        let before = self.errors.count();
+        for (index, wanted) in declared.columns.iter().enumerate() {
+            let at = match table {
+                TableType::Listed(header) => header.columns[index].ident.span(),
+                TableType::Named(_) => table.span(),
+            };
+            match relation.find(&wanted.name) {
+                Some(column) if self.adopt(&column.handle, &nth(all, index), &wanted.encoding) => {}
+                Some(column) => self.agree("serves_output", &wanted.name, at, &column.handle, &nth(all, index)),
+                None => self.errors.at(
+                    at,
+                    format!(
+                        "the signature declares column `{}`, but the body does not give it{}",
+                        wanted.name,
+                        relation.explain_missing(&wanted.name)
+                    ),
+                ),
+            }
+        }
+        let is_declared = |name: &str| declared.columns.iter().any(|column| column.name == name);
+        for kept in passed.iter().flat_map(|passed| &passed.columns).filter(|column| !is_declared(&column.name)) {
+            let (rest, original) = (table.rest().unwrap_or(span), &kept.handle);
+            match relation.find(&kept.name) {
+                Some(column) if column.handle == kept.handle => {}
+                Some(column) => {
+                    self.agree("passes_through", &kept.name, rest, &located(&column.handle, rest), &quote!(#original))
+                }
+                None => self.errors.at(
+                    rest,
+                    format!(
+                        "`..` passes column `{}` through, but the body does not give it{}",
+                        kept.name,
+                        relation.explain_missing(&kept.name)
+                    ),
+                ),
+            }
+        }
+        let is_passed = |name: &str| passed.is_some_and(|passed| passed.find(name).is_some());
+        let extra: Vec<_> =
+            relation.names().into_iter().filter(|name| !is_declared(name) && !is_passed(name)).collect();
+        if !extra.is_empty() && self.errors.count() == before {
+            let message = format!(
+                "the body gives {}, which the signature does not declare; add that to the signature, or end in `.drop({})`",
+                errors::columns(&extra),
+                extra.join(", ")
+            );
+            self.errors.at(span, message);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Follows the column names through a body, and writes the Rust that builds its plan.
+//!
+//! Checking and writing are one pass that cannot fail: after a mistake it goes on with a stand-in whose type is
+//! rustc's own error type. So rustc still checks, and an editor still completes, everything else.
+
+mod body;
+mod call;
+mod cell;
+mod closure;
+mod expect;
+mod relation;
+mod steps;
+mod table;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::quote;
+
+pub use body::bound_names;
+use relation::Relation;
+pub use steps::is_join;
+
+use crate::errors::Errors;
+use crate::parameters::Parameter;
+use crate::resolve::Known;
+use crate::syntax::Declared;
+
+pub struct Lowering<'a> {
+    known: &'a Known,
+    errors: Errors,
+    /// A token of the user's. Generated names take its hygiene, so that errors at them show no macro backtrace.
+    anchor: Span,
+    locals: usize,
+    /// Goes before `code`: the declared types of the pipelines that are called.
+    probes: TokenStream,
+    probed: HashMap<(String, usize), Ident>,
+    code: Vec<Piece>,
+    sites: Vec<TokenStream>,
+    flows: Vec<Binding>,
+    values: Vec<Variable>,
+    /// The variable that says which combination of a test's parameters is running.
+    case: Option<Ident>,
+    /// By handle.
+    undecided: HashMap<String, Undecided>,
+    /// The pipeline whose body this is.
+    defining: Option<String>,
+    /// Whether a stand-in is in use, so that what seems unused or untyped may not be.
+    is_partial: bool,
+    /// Whether a name may be defined by a statement that could not be read.
+    has_unread_statements: bool,
+}
+
+enum Piece {
+    Code(TokenStream),
+    /// Declares this handle, once it is known what type it takes.
+    Undecided(String),
+}
+
+/// A `given` or a `flow`.
+struct Binding {
+    name: Ident,
+    relation: Relation,
+    is_given: bool,
+    /// Set until something reads it, where it is a mistake that nothing does.
+    awaits_use: bool,
+}
+
+/// A `let`, or a parameter of the test or pipeline.
+struct Variable {
+    name: Ident,
+    listed: Option<Parameter>,
+    is_read: bool,
+}
+
+/// A column written without a type.
+struct Undecided {
+    handle: Ident,
+    field: Ident,
+    column: Declared,
+    /// The handle of the declared column that it reaches first.
+    declared: Option<TokenStream>,
+    /// What its cells say.
+    guess: Option<TokenStream>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(known: &'a Known, name: &Ident, errors: Errors) -> Self {
+        Self {
+            known,
+            errors,
+            anchor: name.span(),
+            locals: 0,
+            probes: TokenStream::new(),
+            probed: HashMap::new(),
+            code: Vec::new(),
+            sites: Vec::new(),
+            flows: Vec::new(),
+            values: Vec::new(),
+            case: None,
+            undecided: HashMap::new(),
+            defining: None,
+            is_partial: false,
+            has_unread_statements: false,
+        }
+    }
+
+    /// A generated name that is the same wherever it is asked for.
+    fn fixed(&self, name: &str, span: Span) -> Ident {
+        Ident::new(name, self.anchor.located_at(span))
+    }
+
+    fn local(&mut self, stem: &str) -> Ident {
+        self.locals += 1;
+        Ident::new(&format!("__{stem}{}", self.locals), self.anchor)
+    }
+
+    fn emit(&mut self, code: TokenStream) {
+        self.code.push(Piece::Code(code));
+    }
+
+    /// Binds `value` to a new local.
+    fn bind(&mut self, stem: &str, value: TokenStream) -> Ident {
+        let local = self.local(stem);
+        self.emit(quote!(let #local = #value;));
+        local
+    }
+
+    /// The stand-in for anything that a mistake has left unknown.
+    fn unknown(&self) -> Ident {
+        Ident::new("__unknown", self.anchor)
+    }
+
+    /// A reference to a `Site`. Lines stay out of the function's body, so that moving it does not make rustc check it
+    /// again.
+    fn site_with_rows(&mut self, span: Span, text: &str, rows: &[Span]) -> TokenStream {
+        let line = |span: &Span| Literal::usize_unsuffixed(span.start().line);
+        let (file, first, rows) = (span.file(), line(&span), rows.iter().map(line));
+        self.sites.push(quote!(__pt::Site { file: #file, line: #first, text: #text, rows: &[#(#rows),*] }));
+        let index = Literal::usize_unsuffixed(self.sites.len() - 1);
+        quote!(&__SITES[#index])
+    }
+
+    fn site(&mut self, span: Span, text: &str) -> TokenStream {
+        self.site_with_rows(span, text, &[])
+    }
+
+    fn agree(&mut self, rule: &str, column: &str, span: Span, this: &Ident, other: &TokenStream) {
+        self.emit(closure::agreement(rule, column, span, this, other));
+    }
+
+    /// The whole function body: `first`, what has been emitted, and `last`.
+    fn finish(mut self, first: &TokenStream, last: &TokenStream) -> TokenStream {
+        let mut code = TokenStream::new();
+        for piece in std::mem::take(&mut self.code) {
+            code.extend(match piece {
+                Piece::Code(code) => code,
+                Piece::Undecided(handle) => self.decide(&handle),
+            });
+        }
+        let Self { known: Known { krate, .. }, probes, sites, .. } = &self;
+        let (count, unknown) = (sites.len(), self.unknown());
+        let mut errors = self.errors.each();
+        let Some(stand_in) = errors.next().map(Some).or((!self.is_partial).then_some(None)) else {
+            // The mistake is in an item that this uses, and has been reported there.
+            return quote!(#krate::__private::never());
+        };
+        let stand_in = stand_in.map(|first| quote!(let #unknown = #first; #(#errors;)*));
+        quote!({
+            use #krate::__private as __pt;
+            #[allow(unused_imports)]
+            use __pt::{IntoTable as _, KeepBorrowed as _, KeepOwned as _, Settle as _};
+            static __SITES: [__pt::Site; #count] = [#(#sites),*];
+            #stand_in #probes #first #code #last
+        })
+    }
+}
+
+/// `ident`, such that an error at it points at `span`.
+fn located(ident: &Ident, span: Span) -> Ident {
+    let mut ident = ident.clone();
+    ident.set_span(ident.span().located_at(span));
+    ident
+}

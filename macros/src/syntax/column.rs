@@ -1,0 +1,209 @@
+//! Column declarations: `#[schema(…)] name: Type`, and lists of them.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::parse::Parser;
+
+use crate::errors::Errors;
+use crate::signature::Column;
+use crate::tokens::{Cursor, Items, inside, is_attribute, name_of, split, starts_with, text};
+
+/// What `#[schema(…)]` says of a column.
+#[derive(Clone, Default, PartialEq)]
+pub struct Encoding {
+    pub rename: Option<String>,
+    pub decimal: Option<(u8, u8)>,
+    pub nanos: bool,
+}
+
+impl Encoding {
+    /// Takes in one item of a `#[schema(…)]`.
+    pub fn parse_item(&mut self, item: &syn::meta::ParseNestedMeta<'_>) -> syn::Result<()> {
+        if item.path.is_ident("rename") {
+            let name: syn::LitStr = item.value()?.parse()?;
+            if name.value().is_empty() {
+                return Err(syn::Error::new(name.span(), "a column's name cannot be empty"));
+            }
+            self.rename = Some(name.value());
+        } else if item.path.is_ident("decimal") {
+            let usage =
+                "write `decimal(digits, places)`, with 1 to 38 digits in all, of which `places` are the fraction";
+            let numbers = || -> syn::Result<(u8, u8)> {
+                let inner;
+                syn::parenthesized!(inner in item.input);
+                let (digits, _, places): (syn::LitInt, syn::Token![,], syn::LitInt) =
+                    (inner.parse()?, inner.parse()?, inner.parse()?);
+                Ok((digits.base10_parse()?, places.base10_parse()?))
+            };
+            let numbers = numbers().ok().filter(|&(digits, places)| (1..=38).contains(&digits) && places <= digits);
+            self.decimal = Some(numbers.ok_or_else(|| item.error(usage))?);
+        } else if item.path.is_ident("nanos") {
+            self.nanos = true;
+        } else {
+            return Err(item.error("`#[schema(…)]` takes `rename = \"…\"`, `decimal(digits, places)` and `nanos`"));
+        }
+        Ok(())
+    }
+
+    pub fn parse(attributes: &[Group], errors: &mut Errors) -> Self {
+        let mut encoding = Self::default();
+        for attribute in attributes.iter().filter(|attribute| !is_attribute(attribute, "doc")) {
+            match &inside(attribute)[..] {
+                [_, TokenTree::Group(items)] if is_attribute(attribute, "schema") => {
+                    let parsed = syn::meta::parser(|item| encoding.parse_item(&item)).parse2(items.stream());
+                    parsed.unwrap_or_else(|error| errors.push(error));
+                }
+                _ => errors.at(attribute.span(), "the only attribute of a column is `#[schema(…)]`"),
+            }
+        }
+        encoding
+    }
+
+    /// The method calls that apply this to a `Field`.
+    pub fn calls(&self) -> TokenStream {
+        let rename = self.rename.iter();
+        let decimal = self.decimal.map(|(digits, places)| quote!(.decimal(#digits, #places)));
+        let nanos = self.nanos.then(|| quote!(.nanos()));
+        quote!(#(.renamed(#rename))* #decimal #nanos)
+    }
+
+    /// The runtime's functions that refuse a column whose type this cannot apply to.
+    pub fn checks(&self, span: Span) -> Vec<Ident> {
+        let checks = [(self.decimal.is_some(), "has_decimals"), (self.nanos, "has_times")];
+        checks.into_iter().filter(|check| check.0).map(|(_, name)| Ident::new(name, span)).collect()
+    }
+}
+
+/// A column's name, and perhaps its type.
+#[derive(Clone)]
+pub struct Declared {
+    pub ident: Ident,
+    pub name: String,
+    /// No tokens, if it is left out.
+    pub ty: Vec<TokenTree>,
+    pub encoding: Encoding,
+    /// Whether the type has a mistake that has been reported.
+    pub is_broken: bool,
+}
+
+/// The column type that a newcomer means by `ty`.
+fn meant_type(ty: &str) -> Option<&'static str> {
+    Some(match ty {
+        "&str" | "&'static str" | "str" | "string" | "text" | "Text" | "varchar" | "Utf8" | "char" => "String",
+        "Option<&str>" => "Option<String>",
+        "usize" | "isize" | "int" | "integer" | "bigint" | "long" | "Int" | "Int64" => "i64",
+        "float" | "double" | "Float" | "Float64" => "f64",
+        "boolean" | "Boolean" => "bool",
+        "date" => "Date",
+        "timestamp" | "datetime" | "DateTime" => "Timestamp",
+        "decimal" | "numeric" => "Decimal",
+        "&[u8]" | "bytes" => "Bytes",
+        _ => return None,
+    })
+}
+
+impl Declared {
+    pub fn untyped(ident: Ident) -> Self {
+        Self { name: name_of(&ident), ident, ty: Vec::new(), encoding: Encoding::default(), is_broken: false }
+    }
+
+    pub fn parse(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Option<Self> {
+        let encoding = Encoding::parse(&cursor.attributes(), errors);
+        let mut declared = Self { encoding, ..Self::untyped(column_name(cursor, errors)?) };
+        if let Some(colon) = cursor.symbol(":") {
+            let before = errors.count();
+            declared.ty = cursor.ty().to_vec();
+            let written = text(&declared.ty);
+            if let Some(meant) = meant_type(&written) {
+                errors.over(&declared.ty, colon, format!("`{written}` is not a column type; write `{meant}`"));
+            } else if !is_type(&declared.ty) {
+                errors.over(&declared.ty, colon, "expected a type, as in `name: String`, and then a `,`");
+            }
+            declared.is_broken = errors.count() > before;
+        }
+        Some(declared)
+    }
+
+    pub fn column(&self) -> Column {
+        Column { name: self.name.clone(), ty: text(&self.ty), encoding: self.encoding.clone() }
+    }
+}
+
+fn is_type(tokens: &[TokenTree]) -> bool {
+    // syn recurses on `<`, which the limit on brackets does not cover.
+    matches!(tokens, [TokenTree::Ident(_)])
+        || (tokens.len() <= 4 * crate::tokens::MAX_DEPTH
+            && syn::parse2::<syn::Type>(crate::tokens::stream(tokens)).is_ok())
+}
+
+/// A column's name. One in quotes is a mistake, but is understood.
+pub fn column_name(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Option<Ident> {
+    if !cursor.at_word("_")
+        && let Some(ident) = cursor.ident()
+    {
+        return Some(ident.clone());
+    }
+    let span = cursor.span();
+    let quoted = cursor.rest.first().and_then(|token| syn::parse2::<syn::LitStr>(token.clone().into()).ok());
+    match quoted.and_then(|quoted| syn::parse_str::<Ident>(&quoted.value()).ok()) {
+        Some(mut ident) => {
+            errors.at(span, format!("a column's name has no quotes; write `{ident}`"));
+            cursor.take(1);
+            ident.set_span(span);
+            Some(ident)
+        }
+        None => {
+            errors.over(cursor.rest, span, "expected the name of a column");
+            None
+        }
+    }
+}
+
+/// A table's header, or the columns in a pipeline's signature.
+#[derive(Clone)]
+pub struct Header {
+    pub span: Span,
+    pub columns: Vec<Declared>,
+    /// The `..` at its end.
+    pub rest: Option<Span>,
+    /// Whether a column could not be read, so that the list is not the one that was meant.
+    pub is_broken: bool,
+}
+
+impl Header {
+    pub fn parse(group: &Group, errors: &mut Errors) -> Self {
+        let mut header = Self { span: group.span(), columns: Vec::new(), rest: None, is_broken: false };
+        let tokens = inside(group);
+        let items = split(&tokens, Items::Declarations);
+        for (index, item) in items.iter().enumerate() {
+            if item.len() == 2 && starts_with(item, "..") {
+                header.rest = Some(item[0].span());
+                if index + 1 < items.len() {
+                    errors.over(item, group.span(), "`..` goes last");
+                }
+                continue;
+            }
+            let before = errors.count();
+            let mut cursor = Cursor::new(item, group.span());
+            let Some(column) = Declared::parse(&mut cursor, errors) else {
+                header.is_broken = true;
+                continue;
+            };
+            if !cursor.is_empty() && errors.count() == before {
+                errors.at(
+                    cursor.span(),
+                    format!("expected `,` after the column `{}`; a type is written `{0}: Type`", column.name),
+                );
+            }
+            header.is_broken |= !cursor.is_empty()
+                || (column.is_broken && column.ty.iter().any(|token| crate::tokens::is_punct(token, ':')));
+            if header.columns.iter().any(|earlier| earlier.name == column.name) {
+                errors
+                    .at(column.ident.span(), format!("column `{}` is named twice; rename or remove one", column.name));
+                header.is_broken = true;
+            }
+            header.columns.push(column);
+        }
+        header
+    }
+}

@@ -1,0 +1,19 @@
+//! What users write, as trees. A parser here records each mistake, assumes what was meant, and goes on.
+//!
+//! The arguments of a step and the rows of a table stay as tokens until they are lowered.
+
+mod cell;
+mod closure;
+mod column;
+mod expect;
+mod flow;
+mod statement;
+mod table;
+
+pub use cell::{Cell, duration_nanos};
+pub use closure::Closure;
+pub use column::{Declared, Encoding, Header, column_name};
+pub use expect::{Check, Expect, Rules};
+pub use flow::{Flow, Source, Step};
+pub use statement::{Body, Place, Statement};
+pub use table::{Row, TableSource, Written};

@@ -1,0 +1,4 @@
+//! Behaviour, through the public interface only.
+#![cfg(test)]
+
+mod tour;
