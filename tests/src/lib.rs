@@ -1,4 +1,5 @@
 //! Behaviour, through the public interface only.
 #![cfg(test)]
 
+mod support;
 mod tour;
