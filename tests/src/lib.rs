@@ -1,5 +1,6 @@
 //! Behaviour, through the public interface only.
 #![cfg(test)]
 
+mod docs;
 mod support;
 mod tour;
