@@ -1,6 +1,10 @@
 //! Small projects with their tests. `cargo test -p examples` runs them.
 
+pub mod customer_history;
 #[rustfmt::skip]
 pub mod page_views;
+pub mod rides;
+pub mod sessions;
+pub mod shop;
 #[rustfmt::skip]
 pub mod weblog;
