@@ -47,6 +47,8 @@ pub use table::{IntoTable, Schema, Table};
 pub mod prelude {
     pub use std::collections::BTreeMap;
 
+    pub use chrono::{Datelike as _, Timelike as _};
+
     // How `#[derive(Schema)]` finds this crate when the dependency has another name.
     #[doc(hidden)]
     pub use crate as pipeline_test;
