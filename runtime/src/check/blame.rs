@@ -1,7 +1,7 @@
 //! After a rerun has failed: what it is that depends on row order or on batching, and how to mend it.
 
 use super::judge::{Seen, rows_of};
-use super::rerun::{Inputs, Reader, Rerun, order_dependent_columns, reads_order, with_reversed};
+use super::rerun::{Inputs, Reader, Rerun, order_dependent_columns, reads_order, with_reordered};
 use super::{Check, Expectation};
 use crate::columns::{Batch, Name};
 use crate::compare::{Compared, Comparison, Table};
@@ -47,7 +47,7 @@ impl Check {
         let is_order = rerun.inputs == Inputs::AsGiven
             || (!self.keep_order && !Self::passes(self.judge(&rerun.flows, &bindings, Settings::default())));
         let suspect = self.suspect(rerun, given, &bindings, settings);
-        let step = suspect.as_ref().map(|suspect| suspect.node).or(match &rerun.reversed[..] {
+        let step = suspect.as_ref().map(|suspect| suspect.node).or(match &rerun.reordered[..] {
             [Reader::Step(step)] => Some(step),
             _ => None,
         });
@@ -67,7 +67,8 @@ impl Check {
                     .into(),
             };
         }
-        let change = match (rerun.inputs, rerun.reversed.len()) {
+        let change = match (rerun.inputs, rerun.reordered.len()) {
+            _ if rerun.first_row.is_some() => "when another of the unsorted or tied rows arrives there first",
             (Inputs::AsGiven, 1) => "when the unsorted or tied rows arrive there in reverse",
             (Inputs::AsGiven, _) => "when several steps get their unsorted or tied rows in reverse",
             (Inputs::Reversed, _) => "with its input rows reversed",
@@ -97,13 +98,13 @@ impl Check {
         bindings: &[Binding],
         settings: Settings,
     ) -> Option<Suspect<'_>> {
-        let is_candidate = |node: &&Plan| match (&rerun.reversed[..], rerun.inputs) {
+        let is_candidate = |node: &&Plan| match (&rerun.reordered[..], rerun.inputs) {
             ([Reader::Step(step)], Inputs::AsGiven) => step.id() == node.id(),
             _ => !matches!(node.step, Step::Input { .. } | Step::Project(_) | Step::Sort(_)),
         };
         self.reruns.written.nodes().into_iter().filter(is_candidate).find_map(|node| {
             let before = rows_of(node, given, Settings::default()).ok()?;
-            let after = rows_of(&with_reversed(node, &rerun.reversed), bindings, settings).ok()?;
+            let after = rows_of(&with_reordered(node, &rerun.reordered, rerun.first_row), bindings, settings).ok()?;
             let suspect = Suspect { node, before, after };
             let differs = suspect.aligned(0..node.fields.len()).is_none();
             (differs && self.fails_with(node, suspect.after.clone(), given)).then_some(suspect)

@@ -87,7 +87,7 @@ pub enum Verdict {
 pub struct Failure {
     fault: Box<Fault>,
     /// Which rerun failed, if the check passed as it was written.
-    rerun: Option<usize>,
+    rerun: Option<Box<Rerun>>,
 }
 
 /// How the rows of a flow line up with those of the expected table that they failed to equal.
@@ -117,10 +117,10 @@ impl Check {
             Ok(seen) => seen == Seen::Nothing,
             Err(fault) => return failed(fault, None),
         };
-        for (index, rerun) in self.reruns.list.iter().enumerate() {
-            match self.judge_again(rerun, bindings) {
+        for rerun in self.reruns.all(bindings) {
+            match self.judge_again(&rerun, bindings) {
                 Some(Ok(seen)) => saw_nothing |= seen == Seen::Nothing,
-                Some(Err(fault)) => return failed(fault, Some(index)),
+                Some(Err(fault)) => return failed(fault, Some(Box::new(rerun.into_owned()))),
                 None => {}
             }
         }
@@ -143,7 +143,7 @@ impl Check {
     /// For an `Equals` that failed on its rows or their order. `None` for any other failure, and when only a rerun
     /// failed, since no expected table would mend those.
     pub fn alignment<'a>(&self, failure: &'a Failure) -> Option<Alignment<'a>> {
-        let (Expectation::Equals(..), None) = (&self.expectation, failure.rerun) else { return None };
+        let (Expectation::Equals(..), None) = (&self.expectation, &failure.rerun) else { return None };
         let (Fault::Rows(tables, _) | Fault::Order(tables, _)) = &*failure.fault else { return None };
         let comparison = self.comparison(tables);
         let matching = comparison.matching();

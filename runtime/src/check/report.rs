@@ -1,6 +1,9 @@
 //! What a user reads when a check does not pass.
 
+use std::borrow::Cow;
+
 use super::judge::{Fault, Seen};
+use super::rerun::Rerun;
 use super::rows::{Finding, Shown, Sides};
 use super::{Check, Expectation, Failure, Verdict};
 use crate::columns::print::{count, harmless};
@@ -18,16 +21,19 @@ pub fn write(check: &Check, verdict: &Verdict, bindings: &[Binding], in_colour: 
         Verdict::SawNothing => {
             let saw_rows =
                 matches!(check.judge(&check.reruns.written, bindings, Settings::default()), Ok(Seen::Enough));
-            let is_blank = |rerun: &&_| matches!(check.judge_again(rerun, bindings), Some(Ok(Seen::Nothing)));
-            ((saw_nothing(&check.expectation), None), check.reruns.list.iter().filter(|_| saw_rows).find(is_blank))
+            let is_blank = |rerun: &Rerun| matches!(check.judge_again(rerun, bindings), Some(Ok(Seen::Nothing)));
+            (
+                (saw_nothing(&check.expectation), None),
+                check.reruns.all(bindings).find(|rerun| saw_rows && is_blank(rerun)),
+            )
         }
         // The rows of a rerun are not where they were written, so they are not traced.
         Verdict::Failed(Failure { fault, rerun }) => {
-            (finding(check, fault, rerun.is_none().then_some(bindings)), rerun.map(|at| &check.reruns.list[at]))
+            (finding(check, fault, rerun.is_none().then_some(bindings)), rerun.as_deref().map(Cow::Borrowed))
         }
     };
     let text = headline + &grid.map_or_else(String::new, |grid| format!("\n\n{}", grid.render(in_colour)));
-    match rerun.map(|rerun| check.blame(rerun, bindings)) {
+    match rerun.map(|rerun| check.blame(&rerun, bindings)) {
         None => format!("{}: {text}", check.site),
         Some(blame) => format!(
             "{}: {}\n\n  The check passes as written, but not {}:\n  {text}\n\n  {}",

@@ -1,29 +1,38 @@
 //! The other ways in which a passing check is run, to catch a result that depends on row order or on batching.
 //!
 //! Two reversals cancel, so each step that looks at order is first reversed alone, on the inputs as they were given.
+//! On small tables, each row that ties with others there is then made the first of them, which makes another the last.
 
 use std::borrow::Cow;
 
 use super::Expectation;
-use super::judge::Flows;
+use super::judge::{Flows, positions, rows_of};
 use crate::columns::{Batch, Name};
+use crate::compare::{Keys, Table};
 use crate::engine::{Binding, Settings};
-use crate::plan::{Aggregate, Plan, Reducer, Site, Step, Window};
+use crate::plan::{Aggregate, Pivot, Plan, Reducer, Site, Step, Window};
 
 /// Inputs up to this size are cut into batches of one row.
 const SMALL_TABLE: usize = 32;
 
+/// With inputs up to this size, a step that looks at order is run once for each tied row, up to this many times.
+const MOST_ROTATIONS: usize = 64;
+
 pub struct Reruns {
     pub written: Flows,
-    pub list: Vec<Rerun>,
+    list: Vec<Rerun>,
+    readers: Vec<Reader>,
     inputs: Vec<Plan>,
     keep_order: bool,
 }
 
+#[derive(Clone)]
 pub struct Rerun {
     pub flows: Flows,
-    /// What gets its rows in reverse.
-    pub reversed: Vec<Reader>,
+    /// What gets its rows in another order.
+    pub reordered: Vec<Reader>,
+    /// The row that they then start at. With `None` they are reversed.
+    pub first_row: Option<usize>,
     pub inputs: Inputs,
 }
 
@@ -73,6 +82,16 @@ pub fn reads_order(step: &Step) -> bool {
     }
 }
 
+fn group_keys(step: &Step) -> &[Name] {
+    match step {
+        Step::Limit { keys, .. }
+        | Step::Aggregate { keys, .. }
+        | Step::Over { keys, .. }
+        | Step::Pivot(Pivot { keys, .. }) => keys,
+        _ => &[],
+    }
+}
+
 /// Whether the step is known to give the same rows in any order of its input. Sums of floats are rounded as they go.
 fn is_blind_to_order(node: &Plan) -> bool {
     let is_exact = |aggregate: &Aggregate| match &aggregate.reducer {
@@ -87,17 +106,17 @@ fn is_blind_to_order(node: &Plan) -> bool {
     }
 }
 
-/// The same rows, in the opposite order as far as `order` allows.
-fn flipped(plan: &Plan) -> Plan {
-    let reversed = plan.then(Step::Reverse, plan.site);
-    if plan.order.is_empty() { reversed } else { reversed.then(Step::Sort(plan.order.clone()), plan.site) }
+/// The same rows, from `first_row` on or else reversed, as far as `order` allows.
+fn reordered(plan: &Plan, first_row: Option<usize>) -> Plan {
+    let moved = plan.then(first_row.map_or(Step::Reverse, Step::Rotate), plan.site);
+    if plan.order.is_empty() { moved } else { moved.then(Step::Sort(plan.order.clone()), plan.site) }
 }
 
-/// `plan`, with the input of each of the steps among `readers` flipped.
-pub fn with_reversed(plan: &Plan, readers: &[Reader]) -> Plan {
+/// `plan`, with the input of each of the steps among `readers` reordered.
+pub fn with_reordered(plan: &Plan, readers: &[Reader], first_row: Option<usize>) -> Plan {
     plan.rewrite(&mut |node, inputs| {
         let is_listed = readers.iter().any(|reader| matches!(reader, Reader::Step(step) if step.id() == node.id()));
-        is_listed.then(|| node.with_inputs(vec![flipped(&inputs[0])]))
+        is_listed.then(|| node.with_inputs(vec![reordered(&inputs[0], first_row)]))
     })
 }
 
@@ -116,16 +135,16 @@ impl Flows {
         nodes
     }
 
-    fn rerun(&self, reversed: &[Reader], inputs: Inputs) -> Rerun {
+    fn rerun(&self, readers: &[Reader], first_row: Option<usize>, inputs: Inputs) -> Rerun {
         let mut flows = self.clone();
-        if !reversed.is_empty() {
-            flows.plan = with_reversed(&self.plan, reversed);
-            flows.other = self.other.as_ref().map(|other| with_reversed(other, reversed));
+        if !readers.is_empty() {
+            flows.plan = with_reordered(&self.plan, readers, first_row);
+            flows.other = self.other.as_ref().map(|other| with_reordered(other, readers, first_row));
         }
-        if let Some(Reader::Satisfies) = reversed.last() {
-            flows.plan = flipped(&flows.plan);
+        if let Some(Reader::Satisfies) = readers.last() {
+            flows.plan = reordered(&flows.plan, first_row);
         }
-        Rerun { flows, reversed: reversed.to_vec(), inputs }
+        Rerun { flows, reordered: readers.to_vec(), first_row, inputs }
     }
 }
 
@@ -149,29 +168,61 @@ impl Reruns {
         }
         let mut list = Vec::new();
         for reader in &readers {
-            list.push(written.rerun(std::slice::from_ref(reader), Inputs::AsGiven));
+            list.push(written.rerun(std::slice::from_ref(reader), None, Inputs::AsGiven));
         }
         // Even a plan that is blind to order has closures, which may keep state.
-        list.push(written.rerun(&[], Inputs::Reversed));
+        list.push(written.rerun(&[], None, Inputs::Reversed));
         if !is_blind {
-            list.push(written.rerun(&[], Inputs::Shuffled));
+            list.push(written.rerun(&[], None, Inputs::Shuffled));
         }
         if readers.len() > 1 {
-            list.push(written.rerun(&readers, Inputs::AsGiven));
+            list.push(written.rerun(&readers, None, Inputs::AsGiven));
         }
         // The shuffle puts a middle row first. This puts it last.
         if !readers.is_empty() && !keep_order {
-            list.push(written.rerun(&readers, Inputs::Shuffled));
+            list.push(written.rerun(&readers, None, Inputs::Shuffled));
         }
-        Self { written, list, inputs, keep_order }
+        Self { written, list, readers, inputs, keep_order }
     }
 
-    /// The bindings and settings of a rerun. `None` if the inputs are so small that it would only repeat another.
-    pub fn inputs_for<'a>(&self, rerun: &Rerun, given: &'a [Binding]) -> Option<(Cow<'a, [Binding]>, Settings)> {
+    /// Every rerun for these inputs. A plan that never looks at order has only those that were made in advance.
+    pub fn all<'a>(&'a self, given: &'a [Binding]) -> impl Iterator<Item = Cow<'a, Rerun>> {
+        let rotations = self.readers.iter().flat_map(move |reader| {
+            let rotation = move |row| self.written.rerun(std::slice::from_ref(reader), Some(row), Inputs::AsGiven);
+            self.rows_to_put_first(reader, given).into_iter().map(rotation)
+        });
+        self.list.iter().map(Cow::Borrowed).chain(rotations.map(Cow::Owned))
+    }
+
+    /// The rows that reach `reader` after another of the same group and sort key. A pair needs only its reversal.
+    fn rows_to_put_first(&self, reader: &Reader, given: &[Binding]) -> Vec<usize> {
+        if self.most_rows(given) > MOST_ROTATIONS {
+            return Vec::new();
+        }
+        let (input, keys) = match reader {
+            Reader::Step(node) => (&node.inputs[0], group_keys(&node.step)),
+            Reader::Satisfies => (&self.written.plan, &[][..]),
+        };
+        let Ok(batch) = rows_of(input, given, Settings::default()) else { return Vec::new() };
+        let mut keys = positions(input, keys);
+        keys.extend(input.order.iter().map(|key| input.position(&key.column)));
+        let repeats = Keys::new(Table { fields: &input.fields, batch: &batch }, &keys).repeats();
+        let ties = repeats.chunk_by(|one, next| one.0 == next.0).filter(|later| later.len() > 1);
+        ties.flatten().map(|&(_, row)| row).take(MOST_ROTATIONS).collect()
+    }
+
+    /// The size of the largest input.
+    fn most_rows(&self, given: &[Binding]) -> usize {
         let mut most_rows = 0;
         for input in &self.inputs {
             most_rows = most_rows.max(batches_of(input, given).iter().map(|batch| batch.rows).sum());
         }
+        most_rows
+    }
+
+    /// The bindings and settings of a rerun. `None` if the inputs are so small that it would only repeat another.
+    pub fn inputs_for<'a>(&self, rerun: &Rerun, given: &'a [Binding]) -> Option<(Cow<'a, [Binding]>, Settings)> {
+        let most_rows = self.most_rows(given);
         let (batch_rows, partitions) = match (rerun.inputs, most_rows) {
             (Inputs::AsGiven, _) => return Some((given.into(), Settings::default())),
             (Inputs::Reversed, ..2) | (Inputs::Shuffled, ..3) => return None,

@@ -17,7 +17,7 @@ mod map;
 mod over;
 mod pivot;
 mod project;
-mod reverse;
+mod reorder;
 mod sort;
 #[cfg(test)]
 mod tests;
@@ -102,7 +102,9 @@ fn step<'a>(
         Step::Unpivot { columns, .. } => return Ok(first.then(unpivot::stage(plan, columns))),
         Step::Join(join) => return join::flow(plan, join, first, input(1), live, settings),
         Step::Sort(keys) => return sort::flow(plan, keys, task.rows_read, first, live, settings),
-        Step::Reverse => reverse::batches(&first.collect()?),
+        Step::Reverse => reorder::reversed(&first.collect()?),
+        Step::Rotate(row) => reorder::rotated(&first.collect()?, *row),
+        Step::Refuse(message) => return Err(Error::step(plan.site, *message)),
         Step::Limit { keys, rows } => limit::batches(plan, keys, *rows, &first)?,
         Step::Aggregate { keys, aggregates } => vec![aggregate::batch(plan, keys, aggregates, &first)?],
         Step::Pivot(pivot) => vec![pivot::batch(plan, pivot, &first)?],

@@ -2,6 +2,7 @@
 
 use arrow_array::RecordBatch;
 
+use super::nesting::Nesting;
 use super::{Flow, is_carried, is_order_key, kept};
 use crate::columns::exchange::{self, Extra};
 use crate::columns::{Field, Kind, Name, TimeUnit, Type, position};
@@ -22,6 +23,7 @@ pub struct Call {
     /// The hidden columns that the first table came with.
     carried: Vec<Field>,
     error: Option<Error>,
+    nesting: Nesting,
 }
 
 /// Whether no attribute has changed how `ty` is stored.
@@ -56,6 +58,7 @@ impl Flow {
 impl Call {
     /// The table as the body sees it: only the `declared` columns. If it `passes` through, the others are hidden.
     pub fn enter(&mut self, site: &'static Site, given: Given, declared: &[Field], passes: bool) -> Flow {
+        self.nesting.name(site);
         let flow = Self::open(site, given, declared, passes).unwrap_or_else(|error| {
             self.error.get_or_insert(error);
             Flow::input(site, declared.to_vec(), Vec::new())

@@ -6,6 +6,7 @@
 mod call;
 mod combine;
 mod group;
+mod nesting;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ pub use call::{Call, Given};
 pub use group::{Measure, Over};
 
 use crate::columns::{Batch, Field, Name};
-use crate::plan::{Arguments, Computed, Function, OnError, Plan, RowFault, Site, SortKey, Step};
+use crate::plan::{Arguments, Computed, Function, OnError, Plan, Site, SortKey, Step};
 
 /// A table that is yet to be computed. The macros have checked every name that its methods are given.
 #[derive(Clone)]
@@ -117,11 +118,10 @@ impl Flow {
 
     /// The first `rows` rows of each key. `None` stands for a negative number.
     pub fn limit(&self, site: &'static Site, keys: &[&str], rows: Option<usize>) -> Self {
-        let Some(rows) = rows else {
-            let refuse = |_: Arguments<'_>| Err(RowFault::new(None, "the limit is negative"));
-            return self.map(site, &[Function::new(site, Vec::new(), Vec::new(), Arc::new(refuse))]);
-        };
-        self.then(site, Step::Limit { keys: names(keys), rows })
+        self.then(
+            site,
+            rows.map_or(Step::Refuse("the limit is negative"), |rows| Step::Limit { keys: names(keys), rows }),
+        )
     }
 
     pub fn distinct(&self, site: &'static Site, keys: &[&str]) -> Self {

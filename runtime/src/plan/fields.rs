@@ -27,7 +27,9 @@ pub fn of(step: &Step, inputs: &[Plan]) -> Arc<[Field]> {
         }
         Step::Map { functions, .. } => placed(&mut functions.iter().flat_map(|function| function.outputs.clone())),
         Step::FlatMap(function) => placed(&mut function.outputs.iter().cloned()),
-        Step::Filter(_) | Step::Sort(_) | Step::Limit { .. } | Step::Reverse => inputs[0].fields.clone(),
+        Step::Filter(_) | Step::Sort(_) | Step::Limit { .. } | Step::Reverse | Step::Rotate(_) | Step::Refuse(_) => {
+            inputs[0].fields.clone()
+        }
         Step::Aggregate { keys, aggregates } => {
             keyed(keys, &mut aggregates.iter().map(|aggregate| aggregate.field(&inputs[0], keys.is_empty())))
         }
@@ -119,10 +121,13 @@ pub fn order(step: &Step, inputs: &[Plan]) -> (Vec<SortKey>, bool) {
         | Step::FlatMap(_)
         | Step::Filter(_)
         | Step::Limit { .. }
+        | Step::Refuse(_)
         | Step::Over { .. }
         | Step::Unpivot { .. } => (inputs[0].order.clone(), inputs[0].follows_input),
         Step::Join(Join { kind: JoinKind::Semi | JoinKind::Anti, .. }) => (Vec::new(), inputs[0].follows_input),
-        Step::Aggregate { .. } | Step::Pivot(_) | Step::Join(_) | Step::Union | Step::Reverse => (Vec::new(), false),
+        Step::Aggregate { .. } | Step::Pivot(_) | Step::Join(_) | Step::Union | Step::Reverse | Step::Rotate(_) => {
+            (Vec::new(), false)
+        }
     }
 }
 

@@ -55,6 +55,10 @@ pub enum Step {
     Union,
     /// The rows from last to first. Only reruns use it.
     Reverse,
+    /// The rows from this one on, then those before it. Only reruns use it.
+    Rotate(usize),
+    /// Fails with this message, even on an empty table.
+    Refuse(&'static str),
 }
 
 /// What a `Map` does with the rows that a function rejects.
