@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::errors::{Errors, suggestion};
-use crate::lower::Lowering;
+use crate::lower::{Lowering, SourceFile};
 use crate::parameters::Parameters;
 use crate::resolve::{Job, Known, Missing};
 use crate::syntax::{Body, Place};
@@ -56,9 +56,14 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let bodies: Vec<_> = jobs.iter().map(|job| lower(&known, job).expect("a job is made of its parts")).collect();
     let called: Vec<_> =
         bodies.iter().flat_map(|(_, missing)| missing.0.iter().map(|path| tokens::text(path))).collect();
-    let items =
-        tests.iter().zip(bodies).map(|(test, (body, _))| test.items(&body, called.contains(&test.name.to_string())));
-    items.chain([errors.to_stream()]).collect()
+    let Some(first) = tests.first() else { return errors.to_stream() };
+    let (name, attributes) = (&first.name, &first.attributes);
+    let source = SourceFile::new(&known.krate, quote!(#(#attributes)* #name).to_string());
+    let items = tests.iter().zip(bodies).map(|(test, (body, _))| {
+        let should_panic = test.attributes.iter().any(|attribute| is_attribute(attribute, "should_panic"));
+        test.items(&source.around(&body, should_panic), called.contains(&test.name.to_string()))
+    });
+    items.chain([source.item(name.span()), errors.to_stream()]).collect()
 }
 
 fn parse(input: &[TokenTree], errors: &mut Errors) -> (Vec<Shared>, Vec<Test>) {

@@ -29,6 +29,7 @@ mod macros;
 mod plan;
 mod table;
 mod typed;
+mod update;
 
 pub use arrow_array;
 pub use arrow_array::RecordBatch;
@@ -69,5 +70,6 @@ pub mod __private {
     pub use crate::plan::{JoinKind, Reducer, Site};
     pub use crate::table::Argument;
     pub use crate::typed::*;
+    pub use crate::update::{Origin, Source};
     pub use crate::{__owned_value as owned_value, Bytes, IntoTable, Schema, Table, TimeDelta};
 }

@@ -4,3 +4,4 @@
 mod docs;
 mod support;
 mod tour;
+mod update;

@@ -161,7 +161,8 @@ impl Lowering<'_> {
         let (site, flow, names) = (self.table_site("expected", written), &relation.flow, name_list(&columns));
         let writer = self.writer(quote!(__pt::Writer::like(#site, &#flow, #names)));
         self.write_rows(&writer, &columns, written, 0, true);
-        Some(quote_spanned!(written.span=> #writer.expected()))
+        let origin = self.origin(written);
+        Some(quote_spanned!(written.span=> #writer.expected(#origin)))
     }
 
     fn satisfies(&mut self, relation: &Relation, closure: &Closure) -> TokenStream {

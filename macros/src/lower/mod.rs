@@ -8,6 +8,7 @@ mod call;
 mod cell;
 mod closure;
 mod expect;
+mod origin;
 mod relation;
 mod steps;
 mod table;
@@ -18,6 +19,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
 pub use body::bound_names;
+pub use origin::SourceFile;
 use relation::Relation;
 pub use steps::is_join;
 

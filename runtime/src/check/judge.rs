@@ -160,7 +160,7 @@ impl Check {
     }
 
     /// Where a run of ties ends on both sides, if both have an order.
-    fn promised_runs(&self, tables: &Tables) -> Option<Vec<usize>> {
+    pub(super) fn promised_runs(&self, tables: &Tables) -> Option<Vec<usize>> {
         let other = self.expectation.other_flow();
         if self.plan.order.is_empty() || other.is_some_and(|other| other.order.is_empty()) {
             return None;

@@ -16,9 +16,10 @@ use std::io::IsTerminal;
 use self::judge::{Fault, Seen};
 use self::rerun::{Rerun, Reruns};
 use crate::columns::{Batch, Field, Name};
-use crate::compare::{Compared, Diff, Matching};
+use crate::compare::{Compared, Comparison, Diff, Matching};
 use crate::engine::{Binding, Settings};
 use crate::plan::{Function, Plan, Site};
+use crate::update::Origin;
 
 /// Made by [`Check::new`], which prepares what every evaluation shares; its fields are for reading.
 pub struct Check {
@@ -60,15 +61,18 @@ pub struct Written {
     pub batch: Batch,
     /// The row and column of each `_` cell, where `batch` has a null.
     pub wildcards: Vec<(usize, usize)>,
+    /// Only for a table that stands in the `expect` itself.
+    pub origin: Option<&'static Origin>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Rules {
     pub in_order: bool,
     pub tolerances: Vec<Tolerance>,
 }
 
 /// `within`: how far floats and decimals may be off, at any depth.
+#[derive(Clone)]
 pub struct Tolerance {
     /// Every column, if `None`.
     pub column: Option<Name>,
@@ -98,6 +102,9 @@ pub struct Alignment<'a> {
     pub matching: Matching,
     /// The rows that do not: `near` pairs an expected row with the actual row that is most like it.
     pub diff: Diff,
+    pub comparison: Comparison<'a>,
+    /// If the flow is sorted, the actual row at which each run of ties ends.
+    pub run_ends: Option<Vec<usize>>,
 }
 
 impl Check {
@@ -142,18 +149,19 @@ impl Check {
 
     /// For an `Equals` that failed on its rows or their order. `None` for any other failure, and when only a rerun
     /// failed, since no expected table would mend those.
-    pub fn alignment<'a>(&self, failure: &'a Failure) -> Option<Alignment<'a>> {
+    pub fn alignment<'a>(&'a self, failure: &'a Failure) -> Option<Alignment<'a>> {
         let (Expectation::Equals(..), None) = (&self.expectation, &failure.rerun) else { return None };
         let (Fault::Rows(tables, _) | Fault::Order(tables, _)) = &*failure.fault else { return None };
         let comparison = self.comparison(tables);
         let matching = comparison.matching();
-        Some(Alignment { actual: &tables.actual, diff: comparison.diff(&matching), matching })
+        let (diff, run_ends) = (comparison.diff(&matching), self.promised_runs(tables));
+        Some(Alignment { actual: &tables.actual, matching, diff, comparison, run_ends })
     }
 }
 
 impl Written {
     /// Whether it is `[]`.
-    fn is_blank(&self) -> bool {
+    pub fn is_blank(&self) -> bool {
         self.fields.is_empty() && self.batch.rows == 0
     }
 }

@@ -85,7 +85,7 @@ fn duration(nanos: i128) -> String {
 }
 
 /// A field's name as Rust source.
-fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false \
         final fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct \
         trait true try type typeof unsafe unsized use virtual where while yield";

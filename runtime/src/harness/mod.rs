@@ -27,7 +27,7 @@ impl Test {
         for check in &self.checks {
             let verdict = check.evaluate(&[]);
             if !matches!(verdict, Verdict::Passed) {
-                reports.push(check.report(&verdict, &[]));
+                reports.extend(crate::update::mend_or_report(check, &verdict));
             }
         }
         assert!(reports.is_empty(), "\n{}\n", reports.join("\n\n"));
@@ -69,6 +69,7 @@ pub fn written(flow: &Flow, table: &Flow) -> Written {
         fields: fields.to_vec(),
         batch: Batch::concat(fields, batches),
         wildcards: Vec::new(),
+        origin: None,
     }
 }
 

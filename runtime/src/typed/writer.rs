@@ -9,6 +9,7 @@ use crate::columns::{Batch, Builder, Field, Kind, Reader, Rounding, TimeUnit, Un
 use crate::flow::{self, Flow};
 use crate::plan::{Function, Site};
 use crate::table::{Schema, from_rows};
+use crate::update::Origin;
 
 type Computed = Box<dyn Fn(&mut Builder) -> Result<(), Unfit>>;
 
@@ -96,7 +97,7 @@ impl Writer {
 
     /// An expected cell may be finer than its column. It is never rounded, so it then differs, unless `within` allows.
     #[track_caller]
-    pub fn expected(mut self) -> Written {
+    pub fn expected(mut self, origin: &'static Origin) -> Written {
         let finer = |kind: &Kind| match kind {
             Kind::Decimal { scale, .. } => {
                 Some(Kind::Decimal { precision: Kind::MAX_PRECISION, scale: Kind::DECIMAL.places().max(*scale) })
@@ -121,7 +122,7 @@ impl Writer {
                 }
             }
         }
-        Written { site: self.site, fields: self.fields, batch, wildcards }
+        Written { site: self.site, fields: self.fields, batch, wildcards, origin: Some(origin) }
     }
 
     /// The one cell of a step's argument. An expression there is a computed value, and so may be rounded.

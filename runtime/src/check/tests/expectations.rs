@@ -118,7 +118,7 @@ fn a_failure_says_which_rows_matched_and_which_were_paired() {
     let expected = rows![k: ["b", "a"], n: [9, 1]].exactly();
     let check = Check::new(site("expect", 40), rows![k: ["a", "b", "c"], n: [1, 2, 3]].given(), expected, false);
     let Verdict::Failed(failure) = check.evaluate(&[]) else { panic!("the check passed") };
-    let Alignment { actual, matching, diff } = check.alignment(&failure).unwrap();
+    let Alignment { actual, matching, diff, .. } = check.alignment(&failure).unwrap();
     assert_eq!((actual.rows, matching.actual_of(0), matching.actual_of(1)), (3, None, Some(0)));
     assert_eq!((diff.near, &diff.extra[0].rows), (vec![(0, 1)], &vec![2]));
 }

@@ -64,7 +64,7 @@ impl Rows {
     /// An expected table, whose first row is on line 51.
     fn written(self) -> Written {
         let (fields, batch) = self.split();
-        Written { site: table_site("expected", 50, batch.rows), fields, batch, wildcards: Vec::new() }
+        Written { site: table_site("expected", 50, batch.rows), fields, batch, wildcards: Vec::new(), origin: None }
     }
 
     fn exactly(self) -> Expectation {
