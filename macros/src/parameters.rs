@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 
 use crate::errors::{Errors, count};
-use crate::syntax::Cell;
+use crate::syntax::{Cell, any_arguments};
 use crate::tokens::{Cursor, Items, as_group, inside, name_of, split, stream};
 
 const MAX_COMBINATIONS: usize = 4096;
@@ -17,6 +17,8 @@ pub struct Parameter {
     pub ty: Vec<TokenTree>,
     /// None, after a mistake.
     pub values: Vec<Cell>,
+    /// What is in the parentheses of `in any(…)`, which it has in place of `values`.
+    pub generated: Option<Vec<TokenTree>>,
     /// Combination `n` has the value `n / stride % values.len()`.
     pub stride: usize,
     labels: Vec<String>,
@@ -38,7 +40,8 @@ impl Parameters {
         let mut combinations = 1_usize;
         for axis in axes.iter_mut().rev() {
             axis.iter_mut().for_each(|parameter| parameter.stride = combinations);
-            combinations = combinations.saturating_mul(axis.first().map_or(1, |parameter| parameter.values.len()));
+            combinations =
+                combinations.saturating_mul(axis.first().map_or(1, |parameter| parameter.values.len().max(1)));
         }
         if combinations > MAX_COMBINATIONS {
             errors.at(group.span(), format!("these parameters make more than {MAX_COMBINATIONS} tests; list fewer values, or vary some together with `(a, b) in […]`"));
@@ -56,6 +59,11 @@ impl Parameters {
         Self { list, combinations }
     }
 
+    /// Those that make a `#[test]` for each value.
+    pub fn listed(&self) -> impl Iterator<Item = &Parameter> {
+        self.list.iter().filter(|parameter| parameter.generated.is_none())
+    }
+
     /// A distinct function name for each combination, made of its values.
     pub fn names(&self) -> Vec<String> {
         let mut taken = HashSet::new();
@@ -64,7 +72,7 @@ impl Parameters {
                 let label = &parameter.labels[case / parameter.stride % parameter.labels.len()];
                 format!("{}_{label}", name_of(&parameter.name).trim_matches('_').to_lowercase())
             };
-            let mut name = self.list.iter().map(part).collect::<Vec<_>>().join("_");
+            let mut name = self.listed().map(part).collect::<Vec<_>>().join("_");
             while !taken.insert(name.clone()) {
                 name = format!("{name}_case_{}", case + 1);
             }
@@ -76,7 +84,8 @@ impl Parameters {
 
 /// `name in […]`, or `(a, b) in [(…), …]`: parameters that vary together.
 fn axis(item: &[TokenTree], group: &Group, errors: &mut Errors) -> Vec<Parameter> {
-    const USAGE: &str = "a parameter is `name in [1, 2]`, or `(a, b) in [(1, 2), (3, 4)]` to vary two together";
+    const USAGE: &str =
+        "a parameter is `name in [1, 2]`, `name in any(1..90)`, or `(a, b) in [(1, 2), (3, 4)]` to vary two together";
     let mut cursor = Cursor::new(item, group.span());
     let tuple = cursor.group(Delimiter::Parenthesis).map(inside);
     let declarations = match &tuple {
@@ -87,10 +96,14 @@ fn axis(item: &[TokenTree], group: &Group, errors: &mut Errors) -> Vec<Parameter
         let mut cursor = Cursor::new(tokens, group.span());
         let name = cursor.ident()?.clone();
         let ty = if cursor.symbol(":").is_some() { cursor.ty().to_vec() } else { Vec::new() };
-        Some(Parameter { name, ty, values: Vec::new(), stride: 1, labels: Vec::new() })
+        Some(Parameter { name, ty, values: Vec::new(), generated: None, stride: 1, labels: Vec::new() })
     };
     let mut parameters: Vec<_> = declarations.iter().filter_map(|tokens| declare(tokens)).collect();
     let list = cursor.word("in").and_then(|_| cursor.group(Delimiter::Bracket));
+    if let ([parameter], Some(arguments), 2) = (&mut parameters[..], any_arguments(cursor.rest), cursor.rest.len()) {
+        parameter.generated = Some(inside(arguments));
+        return parameters;
+    }
     let Some(list) =
         list.filter(|_| cursor.is_empty() && !parameters.is_empty() && parameters.len() == declarations.len())
     else {

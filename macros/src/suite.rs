@@ -160,7 +160,9 @@ impl Test {
             .partition(|attribute| ["ignore", "should_panic", "doc"].iter().any(|name| is_attribute(attribute, name)));
         let test = quote!(#[::core::prelude::v1::test] #(# #for_harness)* #(# #for_code)*);
         let always_checked = cfg!(feature = "always-check-tests");
-        if self.parameters.is_none() && !shares_a_name && !always_checked {
+        let parameters = Parameters::parse(self.parameters.as_ref(), &mut Errors::default());
+        let is_many = parameters.listed().next().is_some();
+        if !is_many && !shares_a_name && !always_checked {
             return quote!(#test fn #name() { #body });
         }
 
@@ -173,8 +175,8 @@ impl Test {
         let conditions = inert.iter().filter(|attribute| is_attribute(attribute, "cfg"));
         let gate = if always_checked { quote!(#[allow(dead_code)]) } else { quote!(#[cfg(test)]) };
         let case = case_variable();
-        let tests = if self.parameters.is_some() {
-            let names = Parameters::parse(self.parameters.as_ref(), &mut Errors::default()).names();
+        let tests = if is_many {
+            let names = parameters.names();
             let tests = names.iter().enumerate().map(|(case, label)| {
                 let label = tokens::identifier(label, Span::call_site());
                 quote!(#test fn #label() { super::#function(#case); })
@@ -197,7 +199,7 @@ fn case_variable() -> Ident {
 
 /// Whether an attribute is ours, and does not pass through.
 fn is_option(attribute: &Group) -> bool {
-    is_attribute(attribute, "keep_order")
+    ["keep_order", "cases", "seed"].iter().any(|name| is_attribute(attribute, name))
 }
 
 pub fn test_body(known: &Known, job: &[TokenTree]) -> Option<TokenStream> {

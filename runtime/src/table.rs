@@ -126,6 +126,7 @@ impl<S> Table<S> {
 }
 
 fn run(flow: &Flow) -> Result<Vec<Batch>, Error> {
+    crate::inspect::print([&flow.plan].into_iter(), &[]);
     engine::run(&flow.plan, &[], Settings::default())
 }
 
@@ -238,7 +239,7 @@ macro_rules! from_pieces {
 
 from_pieces!([] Vec<P>, [] &Vec<P>, [] &[P], [const N: usize] [P; N], [const N: usize] &[P; N]);
 
-fn struct_fields(ty: &Type) -> &[Field] {
+pub(crate) fn struct_fields(ty: &Type) -> &[Field] {
     let Kind::Struct(inner) = &ty.kind else { unreachable!("only a struct derives the trait `Schema`") };
     &inner.fields
 }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod docs;
+mod generated;
 mod support;
 mod tour;
 mod update;

@@ -10,7 +10,7 @@ use crate::errors::{self, count};
 use crate::parameters::Parameter;
 use crate::pipeline::{self, Definition, TableType};
 use crate::signature;
-use crate::syntax::{Body, Cell, Statement};
+use crate::syntax::{Body, Cell, Statement, TableSource};
 use crate::tokens::{Cursor, inside, is_attribute, is_punct, is_word, name_of, starts_with, stream};
 
 /// The variables that a pattern binds. It ends at `:` or `=`.
@@ -48,11 +48,16 @@ impl Lowering<'_> {
         bodies: [&Body; 2],
     ) -> TokenStream {
         self.case = Some(case.clone());
+        let (generated, parameters): (Vec<_>, Vec<_>) = parameters.into_iter().partition(|it| it.generated.is_some());
         self.values = parameters
             .into_iter()
             .map(|parameter| Variable { name: parameter.name.clone(), listed: Some(parameter), is_read: false })
             .collect();
         let listed = self.values.len();
+        for parameter in &generated {
+            self.generated_parameter(parameter, parameter.generated.as_deref().unwrap_or_default());
+            self.values.push(Variable { name: parameter.name.clone(), listed: None, is_read: false });
+        }
         self.has_unread_statements = bodies.iter().any(|body| body.is_broken);
         self.statements(bodies[0]);
         self.flows.iter_mut().for_each(|shared| shared.awaits_use = false);
@@ -71,10 +76,29 @@ impl Lowering<'_> {
             .filter_map(|variable| variable.listed.clone())
             .collect();
         let bindings: Vec<_> = read.iter().map(|parameter| self.bind_parameter(parameter)).collect();
+        let test = self.harness(options);
+        if generated.is_empty() {
+            let finish = quote_spanned!(name.span()=> finish());
+            return self.finish(|code| quote!(let mut __test = #test; #(#bindings)* #code __test.#finish;));
+        }
+        let finish = Ident::new("finish_each", name.span());
+        self.finish(|code| quote!(#test.#finish(&|__test| { #(#bindings)* #code });))
+    }
+
+    /// The runtime's `Test`, as the test's attributes ask for it.
+    fn harness(&mut self, options: &[Group]) -> TokenStream {
         let keep_order = options.iter().any(|option| is_attribute(option, "keep_order"));
-        let first = quote!(let mut __test = __pt::Test::new(#keep_order); #(#bindings)*);
-        let finish = quote_spanned!(name.span()=> finish());
-        self.finish(&first, &quote!(__test.#finish;))
+        let mut test = quote!(__pt::Test::new(#keep_order));
+        for option in options.iter().filter(|option| !is_attribute(option, "keep_order")) {
+            match &inside(option)[..] {
+                [name, TokenTree::Group(number)] if !number.stream().is_empty() => {
+                    let number = number.stream();
+                    test.extend(quote!(.#name(#number)));
+                }
+                tokens => self.errors.at(option.span(), format!("write `#[{}(1000)]`", tokens[0])),
+            }
+        }
+        test
     }
 
     fn bind_parameter(&mut self, parameter: &Parameter) -> TokenStream {
@@ -114,11 +138,12 @@ impl Lowering<'_> {
         for statement in &body.statements {
             match statement {
                 Statement::Given { name, schema, table } => {
+                    let is_given = !matches!(table, Some(TableSource::Generated(_)));
                     let relation = match table {
                         Some(table) => self.table(&name_of(name), schema, table),
                         None => self.unknown_relation(),
                     };
-                    self.flows.push(Binding { name: name.clone(), relation, awaits_use: true, is_given: true });
+                    self.flows.push(Binding { name: name.clone(), relation, awaits_use: true, is_given });
                 }
                 Statement::Flow { names, flow } => {
                     let mut relations = self.flows(flow, &name_of(&names[0]));
@@ -239,7 +264,7 @@ impl Lowering<'_> {
         }
         self.check_all_used();
         let last = if let [result] = &results[..] { result.clone() } else { quote!((#(#results),*)) };
-        self.finish(&quote!(#[allow(unused_mut)] let mut __call = __pt::Call::default();), &last)
+        self.finish(|code| quote!(#[allow(unused_mut)] let mut __call = __pt::Call::default(); #code #last))
     }
 
     /// The tuple of a declared table's handles, and a slice of its fields.

@@ -19,6 +19,8 @@ pub struct Called {
     pub call: TokenStream,
     /// The variables that it may use.
     pub mentions: Vec<String>,
+    /// Its literals, for generated inputs.
+    pub hints: String,
 }
 
 impl Lowering<'_> {
@@ -116,11 +118,18 @@ impl Lowering<'_> {
                 quote!((|| #output #body)())
             }
         };
-        Called { inputs: name_list(&columns), columns, bindings, call, mentions }
+        Called {
+            inputs: name_list(&columns),
+            columns,
+            bindings,
+            call,
+            mentions,
+            hints: super::generated::hints(&closure.body),
+        }
     }
 
     /// A `Kernel` that runs `code`, with its own copy of each variable in `mentions`.
-    pub(super) fn kernel(&mut self, mentions: &[String], code: &TokenStream) -> Ident {
+    pub(super) fn kernel(&mut self, mentions: &[String], hints: &str, code: &TokenStream) -> Ident {
         let mut names: Vec<_> = mentions.iter().collect();
         names.sort();
         names.dedup();
@@ -132,7 +141,7 @@ impl Lowering<'_> {
             "kernel",
             quote!({
                 #(#[allow(clippy::needless_borrow)] let #kept = #keep;)*
-                __pt::kernel(move |__columns, __output| {
+                __pt::kernel(__pt::hints(#hints, &[#(&#kept.value),*]), move |__columns, __output| {
                     #(let #variables = #kept.take();)*
                     #code
                     #(#kept.put_back(#variables);)*
@@ -144,7 +153,7 @@ impl Lowering<'_> {
     /// A kernel that runs `code` for each row, where the closure's parameters are bound.
     pub(super) fn row_kernel(&mut self, called: &Called, code: &TokenStream) -> Ident {
         let bindings = &called.bindings;
-        self.kernel(&called.mentions, &quote!(while __output.advance() { #bindings #code }))
+        self.kernel(&called.mentions, &called.hints, &quote!(while __output.advance() { #bindings #code }))
     }
 
     /// A `Function` with one `bool` output.

@@ -71,7 +71,7 @@ impl Lowering<'_> {
                 self.check_same_columns(relation, &table, other.span, "`==`");
                 let table = &table.flow;
                 if is_exact {
-                    return quote!(__pt::equals_flow(&#flow, &#table, #rules));
+                    return quote!(__test.equals_flow(&#flow, &#table, #rules));
                 }
                 let is_given = |name: &proc_macro2::Ident| {
                     self.flows.iter().rev().find(|flow| flow.name == *name).is_none_or(|flow| flow.is_given)
@@ -194,7 +194,8 @@ impl Lowering<'_> {
             let __holds = (|| -> ::core::primitive::bool { #body })();
             __output.put_bool(__holds);
         };
-        let (kernel, inputs) = (self.kernel(&mentions, &code), name_list(&relation.columns));
+        let (kernel, inputs) =
+            (self.kernel(&mentions, &super::generated::hints(&closure.body), &code), name_list(&relation.columns));
         quote!(__pt::Expectation::Satisfies(#kernel.predicate(#site, #inputs)))
     }
 }

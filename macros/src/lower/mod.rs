@@ -8,6 +8,7 @@ mod call;
 mod cell;
 mod closure;
 mod expect;
+mod generated;
 mod origin;
 mod relation;
 mod steps;
@@ -63,6 +64,7 @@ enum Piece {
 struct Binding {
     name: Ident,
     relation: Relation,
+    /// Whether it is a `given` whose rows are known.
     is_given: bool,
     /// Set until something reads it, where it is a mistake that nothing does.
     awaits_use: bool,
@@ -151,8 +153,8 @@ impl<'a> Lowering<'a> {
         self.emit(closure::agreement(rule, column, span, this, other));
     }
 
-    /// The whole function body: `first`, what has been emitted, and `last`.
-    fn finish(mut self, first: &TokenStream, last: &TokenStream) -> TokenStream {
+    /// The whole function body: what has been emitted, inside what goes around it.
+    fn finish(mut self, surround: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
         let mut code = TokenStream::new();
         for piece in std::mem::take(&mut self.code) {
             code.extend(match piece {
@@ -168,12 +170,13 @@ impl<'a> Lowering<'a> {
             return quote!(#krate::__private::never());
         };
         let stand_in = stand_in.map(|first| quote!(let #unknown = #first; #(#errors;)*));
+        let code = surround(code);
         quote!({
             use #krate::__private as __pt;
             #[allow(unused_imports)]
             use __pt::{IntoTable as _, KeepBorrowed as _, KeepOwned as _, Settle as _};
             static __SITES: [__pt::Site; #count] = [#(#sites),*];
-            #stand_in #probes #first #code #last
+            #stand_in #probes #code
         })
     }
 }

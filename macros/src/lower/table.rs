@@ -38,6 +38,7 @@ impl Lowering<'_> {
         let columns = if schema.is_empty() { None } else { schema_columns(self.known, schema, &mut self.errors) };
         match (source, columns) {
             (_, None) if !schema.is_empty() => self.unknown_relation(),
+            (TableSource::Generated(table), columns) => self.generated(name, columns.map(|all| (schema, all)), table),
             (TableSource::Rows(rows), None) => {
                 self.errors.at(rows.span(), "name the rows' type: `given name: Row = rows(…);`");
                 self.unknown_relation()
@@ -67,7 +68,11 @@ impl Lowering<'_> {
         self.bind("flow", quote_spanned!(rows.span()=> __pt::rows(#site, #shape, #values)))
     }
 
-    fn schema_handles(&mut self, schema: &[TokenTree], columns: &[signature::Column]) -> (TokenStream, Ident) {
+    pub(super) fn schema_handles(
+        &mut self,
+        schema: &[TokenTree],
+        columns: &[signature::Column],
+    ) -> (TokenStream, Ident) {
         let schema = stream(schema);
         let shape = quote!(__pt::Col::<#schema>::new());
         let all = self.bind("columns", handles(&shape, columns.len()));

@@ -23,6 +23,7 @@ pub enum Source {
     Broken,
 }
 
+#[derive(Clone)]
 pub struct Step {
     pub name: Ident,
     pub arguments: Group,

@@ -7,6 +7,7 @@ mod closure;
 mod column;
 mod expect;
 mod flow;
+mod generated;
 mod statement;
 mod table;
 
@@ -15,5 +16,6 @@ pub use closure::Closure;
 pub use column::{Declared, Encoding, Header, column_name};
 pub use expect::{Check, Expect, Rules};
 pub use flow::{Flow, Source, Step};
+pub use generated::{Domain, Generated, Item, any_arguments};
 pub use statement::{Body, Place, Statement};
 pub use table::{Row, TableSource, Written};

@@ -139,8 +139,7 @@ impl Statement {
         }
         let table = TableSource::parse(cursor, errors);
         if table.is_none() {
-            let message =
-                "expected a table: `[(header), (row), …]`, or `rows(…)` of Rust values; a flow is named with `flow`";
+            let message = "expected a table: `[(header), (row), …]`, `any(…)`, or `rows(…)` of Rust values; a flow is named with `flow`";
             let span = cursor.span();
             errors.over(cursor.until(at_end), span, message);
         } else if starts_with(cursor.rest, ".") {

@@ -2,16 +2,20 @@
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
-use super::{Cell, Declared, Header};
+use super::{Cell, Declared, Generated, Header, any_arguments};
 use crate::errors::{Errors, count};
 use crate::tokens::{Cursor, Items, as_group, inside, is_punct, split, starts_with};
 
 #[derive(Clone)]
 pub enum TableSource {
     /// `[…]`, perhaps `with (…)`.
-    Written { rows: Group, with: Option<Group> },
+    Written {
+        rows: Group,
+        with: Option<Group>,
+    },
     /// `rows(…)`
     Rows(Group),
+    Generated(Generated),
 }
 
 impl TableSource {
@@ -23,6 +27,10 @@ impl TableSource {
         {
             cursor.take(2);
             return Some(Self::Rows(arguments.clone()));
+        }
+        if let Some(columns) = any_arguments(cursor.rest) {
+            cursor.take(2);
+            return Some(Self::Generated(Generated::parse(columns, cursor)));
         }
         let rows = cursor.group(Delimiter::Bracket)?.clone();
         let with = cursor.word("with").and_then(|with| {

@@ -91,6 +91,10 @@ impl Flow {
         (side(OnError::Skip), side(OnError::Collect))
     }
 
+    pub fn inspect(&self, site: &'static Site) -> Self {
+        self.then(site, Step::Project(self.plan.fields.iter().map(kept).collect()))
+    }
+
     pub fn flat_map(&self, function: Function) -> Self {
         self.then(function.site, Step::FlatMap(function))
     }

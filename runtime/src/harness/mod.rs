@@ -1,18 +1,95 @@
 //! Runs the checks of one test, and fails it with all that do not hold.
 
-use crate::check::{Check, Expectation, Rules, Tolerance, Verdict, Written};
-use crate::columns::{Batch, Field, Name, position};
-use crate::flow::Flow;
-use crate::plan::{Site, Step};
+mod cases;
+mod expectations;
+mod generator;
+mod paste;
 
+use std::rc::Rc;
+
+use cases::{Body, Cases};
+pub use expectations::*;
+pub use generator::*;
+
+use crate::check::{Check, Expectation, Rules, Verdict};
+use crate::columns::{Field, Value};
+use crate::flow::Flow;
+use crate::generate::{Clues, Datum, Drawer, Random, Spec};
+use crate::plan::{Plan, Site, Step};
+
+/// What a test's body has declared. Nothing runs until it is finished.
+#[derive(Default)]
 pub struct Test {
     keep_order: bool,
+    cases: Option<usize>,
+    seed: u64,
     checks: Vec<Check>,
+    /// The generated tables, and the schema that each names, if any.
+    tables: Vec<Spec>,
+    schemas: Vec<&'static str>,
+    /// The generated parameters, each as a table of one cell, and their Rust types.
+    parameters: Vec<Spec>,
+    parameter_types: Vec<String>,
+    /// Their values in this case. There are none when the body is first run, to find out what it declares.
+    values: Vec<Datum>,
 }
 
 impl Test {
     pub fn new(keep_order: bool) -> Self {
-        Self { keep_order, checks: Vec::new() }
+        Self { keep_order, ..Self::default() }
+    }
+
+    #[must_use]
+    pub fn cases(self, cases: usize) -> Self {
+        Self { cases: Some(cases), ..self }
+    }
+
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    #[track_caller]
+    pub fn generated(&mut self, generator: Generator) -> Flow {
+        generator.check_room();
+        let plan = generator.spec.input.clone();
+        self.tables.push(generator.spec);
+        self.schemas.push(generator.schema);
+        Flow { plan }
+    }
+
+    fn is_generated(&self, node: &Plan) -> bool {
+        self.tables.iter().any(|table| table.input.id() == node.id())
+    }
+
+    #[track_caller]
+    pub fn parameter<T: Drawn>(&mut self, site: &'static Site, choices: Choices<T>) -> T {
+        let ty = T::Column::column_type();
+        let mut generator = Generator::new(site, "", &[Field::new(site.text, ty.clone())]);
+        (choices.apply)(&mut generator, site.text);
+        generator.rows(Some(Some(1)), Some(Some(1)), true);
+        let value = self.values.get(self.parameters.len()).cloned().unwrap_or_else(|| {
+            let specs = std::slice::from_ref(&generator.spec);
+            match Drawer::new(specs, &Clues::default(), 0).draw(specs, 0, &mut Random::new(0)) {
+                Ok((tables, _)) => tables[0][0][0].clone(),
+                Err((_, problem)) => generator.refuse(&problem),
+            }
+        });
+        self.parameters.push(generator.spec);
+        self.parameter_types.push(T::type_name());
+        T::of(value.value(&ty))
+    }
+
+    /// `f == g`. A written table that `f` does not read is what `f` should be, and not a second result.
+    pub fn equals_flow(&self, flow: &Flow, other: &Flow, rules: Rules) -> Expectation {
+        let is_written = matches!(other.plan.step, Step::Input { .. })
+            && !self.is_generated(&other.plan)
+            && flow.plan.nodes().iter().all(|node| node.id() != other.plan.id());
+        if is_written {
+            Expectation::Equals(written(flow, other), rules)
+        } else {
+            Expectation::EqualsFlow(other.plan.clone(), rules)
+        }
     }
 
     pub fn expect(&mut self, site: &'static Site, flow: &Flow, expectation: Expectation) {
@@ -22,7 +99,23 @@ impl Test {
     /// # Panics
     /// With the report of each check that fails.
     #[track_caller]
-    pub fn finish(&mut self) {
+    pub fn finish(self) {
+        fail_with(&if self.tables.is_empty() {
+            self.run_once()
+        } else {
+            Cases { first: Rc::new(self), body: None }.run()
+        });
+    }
+
+    /// For a test with generated parameters, in place of running its body and then [`Self::finish`].
+    #[track_caller]
+    pub fn finish_each(mut self, body: Body<'_>) {
+        body(&mut self);
+        fail_with(&Cases { first: Rc::new(self), body: Some(body) }.run());
+    }
+
+    fn run_once(&self) -> Vec<String> {
+        crate::inspect::print(self.checks.iter().flat_map(plans), &[]);
         let mut reports = Vec::new();
         for check in &self.checks {
             let verdict = check.evaluate(&[]);
@@ -30,66 +123,16 @@ impl Test {
                 reports.extend(crate::update::mend_or_report(check, &verdict));
             }
         }
-        assert!(reports.is_empty(), "\n{}\n", reports.join("\n\n"));
+        reports
     }
 }
 
-/// What follows an expected table. Each tolerance is for one column, or for all if its name is empty.
-#[track_caller]
-pub fn rules(site: &'static Site, in_order: bool, within: &[(&str, f64)]) -> Rules {
-    let mut tolerances = Vec::new();
-    for &(column, amount) in within {
-        assert!(amount.is_finite() && amount >= 0.0, "{site}: a tolerance is finite and not negative, unlike {amount}");
-        tolerances.push(Tolerance { column: (!column.is_empty()).then(|| column.into()), amount });
-    }
-    Rules { in_order, tolerances }
-}
-
-/// An input table as what `flow` should be, so that its rows keep their order and their lines.
-#[track_caller]
-pub fn written(flow: &Flow, table: &Flow) -> Written {
-    let Step::Input { fields, batches } = &table.plan.step else { unreachable!("a table is an input") };
-    // Only `rows(…)` can fail this, since the macros cannot see its type.
-    let columns = || flow.plan.fields.iter().filter(|field| !field.is_hidden());
-    let agrees =
-        |field: &Field| position(fields, &field.name).is_some_and(|at| fields[at].ty.common(&field.ty).is_some());
-    if columns().count() != fields.len() || !columns().all(agrees) {
-        let list = |fields: Vec<&Field>| {
-            fields.iter().map(|field| format!("{}: {}", field.name, field.ty)).collect::<Vec<_>>().join(", ")
-        };
-        panic!(
-            "{}: the flow has the columns ({}), but the expected rows have ({})",
-            table.plan.site,
-            list(columns().collect()),
-            list(fields.iter().collect())
-        );
-    }
-    Written {
-        site: table.plan.site,
-        fields: fields.to_vec(),
-        batch: Batch::concat(fields, batches),
-        wildcards: Vec::new(),
-        origin: None,
-    }
-}
-
-/// `f == g`. A written table that `f` does not read is what `f` should be, and not a second result.
-pub fn equals_flow(flow: &Flow, other: &Flow, rules: Rules) -> Expectation {
-    let is_written = matches!(other.plan.step, Step::Input { .. })
-        && flow.plan.nodes().iter().all(|node| node.id() != other.plan.id());
-    if is_written {
-        Expectation::Equals(written(flow, other), rules)
-    } else {
-        Expectation::EqualsFlow(other.plan.clone(), rules)
-    }
-}
-
-pub fn unique(columns: &[&str]) -> Expectation {
-    Expectation::Unique(columns.iter().map(|&column| Name::from(column)).collect())
+fn plans(check: &Check) -> impl Iterator<Item = &Plan> {
+    let other = if let Expectation::EqualsFlow(other, _) = &check.expectation { Some(other) } else { None };
+    [&check.plan].into_iter().chain(other)
 }
 
 #[track_caller]
-pub fn fails(site: &'static Site, text: &str) -> Expectation {
-    assert!(!text.is_empty(), "{site}: `fails` needs some of the message, or any failure would do");
-    Expectation::Fails(text.into())
+fn fail_with(reports: &[String]) {
+    assert!(reports.is_empty(), "\n{}\n", reports.join("\n\n"));
 }

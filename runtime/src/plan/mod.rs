@@ -2,6 +2,7 @@
 
 mod error;
 mod fields;
+mod hints;
 mod step;
 mod text;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 pub use error::{Cause, Error};
+pub use hints::{Hint, Hints};
 pub use step::{
     Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step, Window,
 };
@@ -47,6 +49,8 @@ pub struct Node {
     pub order: Vec<SortKey>,
     /// Whether rows that `order` leaves tied stand as they did in the input table.
     pub follows_input: bool,
+    /// Whether this step, or one before it, is an `.inspect()`.
+    pub is_inspected: bool,
 }
 
 impl std::ops::Deref for Plan {
@@ -58,13 +62,17 @@ impl std::ops::Deref for Plan {
 }
 
 impl Plan {
+    /// The text of the site of an `.inspect()`, which is a `Project` that changes nothing.
+    pub const INSPECT: &str = ".inspect()";
+
     /// # Panics
     /// If the step does not fit its inputs. The macros and rustc have ruled that out.
     pub fn new(mut step: Step, inputs: Vec<Self>, site: &'static Site) -> Self {
         fields::type_functions(&mut step, &inputs);
         let fields = fields::of(&step, &inputs);
         let (order, follows_input) = fields::order(&step, &inputs);
-        Self(Arc::new(Node { step, inputs, site, fields, order, follows_input }))
+        let is_inspected = site.text == Self::INSPECT || inputs.iter().any(|input| input.is_inspected);
+        Self(Arc::new(Node { step, inputs, site, fields, order, follows_input, is_inspected }))
     }
 
     /// A step on this plan.

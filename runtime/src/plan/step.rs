@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
-use super::Site;
+use super::{Hints, Site};
 use crate::columns::{Batch, Field, Name, Type, position};
 
 #[derive(Clone)]
@@ -85,12 +85,13 @@ pub struct Function {
     types: Vec<Type>,
     pub outputs: Vec<Field>,
     body: Arc<Body>,
+    pub hints: Arc<Hints>,
     pub site: &'static Site,
 }
 
 impl Function {
     pub fn new(site: &'static Site, inputs: Vec<Name>, outputs: Vec<Field>, body: Arc<Body>) -> Self {
-        Self { inputs, types: Vec::new(), outputs, body, site }
+        Self { inputs, types: Vec::new(), outputs, body, hints: Arc::default(), site }
     }
 
     /// Looks up each input in the first of `tables` that has it.

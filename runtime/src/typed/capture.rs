@@ -9,11 +9,13 @@ use std::sync::{Mutex, PoisonError};
 pub struct Capture<'a, T>(pub &'a T);
 
 /// Holds a copy of what a reference points at.
-pub struct Borrowed<T: ToOwned + ?Sized>(T::Owned);
+pub struct Borrowed<T: ToOwned + ?Sized> {
+    pub value: T::Owned,
+}
 
 /// Holds a value, and the clones that threads have finished with, so that a large one is not cloned for each batch.
 pub struct Owned<T> {
-    value: T,
+    pub value: T,
     spare: Mutex<Vec<T>>,
 }
 
@@ -23,7 +25,7 @@ pub trait KeepBorrowed<T: ToOwned + ?Sized> {
 
 impl<T: ToOwned + ?Sized> KeepBorrowed<T> for &Capture<'_, &T> {
     fn keep(&self) -> Borrowed<T> {
-        Borrowed(T::to_owned(self.0))
+        Borrowed { value: T::to_owned(self.0) }
     }
 }
 
@@ -54,7 +56,7 @@ impl<T: Clone + Send + Sync> Shareable for T {}
 
 impl<T: ToOwned + ?Sized> Borrowed<T> {
     pub fn take(&self) -> &T {
-        self.0.borrow()
+        self.value.borrow()
     }
 
     pub fn put_back(&self, _: &T) {}

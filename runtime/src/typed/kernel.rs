@@ -1,25 +1,42 @@
 //! A user's closure as a loop over one batch. The expansion holds only the loop; the rest is here, compiled once.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
 
 use super::{Col, catch};
 use crate::columns::{Builder, Field, Kind, Name, Reader, Rounding, Store, Type, Unfit};
-use crate::plan::{Arguments, Computed, Function, RowFault, Site};
+use crate::plan::{Arguments, Computed, Function, Hints, RowFault, Site};
 
 type Loop = dyn Fn(&[Reader<'_>], &mut Output<'_>) + Send + Sync;
 
-pub struct Kernel(Box<Loop>);
+pub struct Kernel {
+    body: Box<Loop>,
+    hints: Arc<Hints>,
+}
 
-pub fn kernel(body: impl Fn(&[Reader<'_>], &mut Output<'_>) + Send + Sync + 'static) -> Kernel {
-    Kernel(Box::new(body))
+/// `written` are the closure's literals, and `captured` the variables that it uses.
+pub fn hints(written: &'static str, captured: &[&dyn Any]) -> Hints {
+    let mut hints = Hints { written, captured: Vec::new() };
+    for &value in captured {
+        hints.capture(value);
+    }
+    hints
+}
+
+pub fn kernel(hints: Hints, body: impl Fn(&[Reader<'_>], &mut Output<'_>) + Send + Sync + 'static) -> Kernel {
+    Kernel { body: Box::new(body), hints: Arc::new(hints) }
 }
 
 impl Kernel {
     pub fn function(self, site: &'static Site, inputs: &[&str], outputs: &[Field]) -> Function {
         let types: Vec<_> = outputs.iter().map(|field| field.ty.clone()).collect();
+        let hints = self.hints.clone();
         let body = move |arguments: Arguments<'_>| self.run(arguments, &types);
-        Function::new(site, inputs.iter().map(|&input| Name::from(input)).collect(), outputs.to_vec(), Arc::new(body))
+        let inputs = inputs.iter().map(|&input| Name::from(input)).collect();
+        let mut function = Function::new(site, inputs, outputs.to_vec(), Arc::new(body));
+        function.hints = hints;
+        function
     }
 
     /// A function whose one output is a `bool`.
@@ -38,7 +55,7 @@ impl Kernel {
         for ty in outputs {
             output.columns.push(Builder::new(ty, rows, Rounding::HalfEven));
         }
-        let outcome = catch(|| (self.0)(&readers, &mut output));
+        let outcome = catch(|| (self.body)(&readers, &mut output));
         let row = output.next.checked_sub(1);
         match (outcome, output.unfit) {
             (Err(panic), _) => Err(RowFault { row, message: panic.message, panicked_at: panic.location }),

@@ -8,7 +8,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use rust_decimal::Decimal;
 
 use super::Col;
-use crate::columns::Timestamp;
+use crate::columns::{Date, Timestamp};
 
 macro_rules! agreement {
     ($check:ident, $rule:ident, [$(($this:ty, $other:ty)),*], $($diagnostic:tt)*) => {
@@ -187,3 +187,25 @@ attribute!(
     [Timestamp, NaiveDateTime, TimeDelta],
     "`#[schema(nanos)]` is for a time, but this is `{Self}`"
 );
+
+#[diagnostic::on_unimplemented(
+    message = "a range is of numbers, dates or times, but this is `{Self}`",
+    label = "has no range",
+    note = "list its values, as in `in [\"a\", \"b\"]`, or give a proptest strategy"
+)]
+pub trait HasRanges {}
+
+macro_rules! ranges {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl HasRanges for $ty {}
+    )*};
+}
+
+ranges!(i8, i16, i32, i64, u8, u16, u32, u64, usize, f32, f64, Decimal, Date, Timestamp, NaiveDateTime, TimeDelta);
+
+#[diagnostic::do_not_recommend]
+impl<T: HasRanges> HasRanges for Option<T> {}
+
+#[inline(always)]
+pub fn has_ranges<T: HasRanges>(_: Col<T>) {}

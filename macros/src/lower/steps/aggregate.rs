@@ -208,7 +208,8 @@ impl Aggregate {
                 #each_group
             }
         };
-        let (kernel, field) = (lowering.kernel(mentions, &code), lowering.declared_field(&handle, target));
+        let (kernel, field) =
+            (lowering.kernel(mentions, &called.hints, &code), lowering.declared_field(&handle, target));
         Some((handle, quote!(#kernel.function(#site, #inputs, &[#field]))))
     }
 }

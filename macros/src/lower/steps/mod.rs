@@ -3,6 +3,7 @@
 mod aggregate;
 mod filter;
 mod group;
+mod inspect;
 mod join;
 mod map;
 mod over;
@@ -46,6 +47,7 @@ const STEPS: &[(&str, Lower, bool, &str)] = &[
     ("select", select::select, false, ".select(a, b)"),
     ("drop", select::drop, false, ".drop(a)"),
     ("rename", select::rename, false, ".rename(new = old)"),
+    ("inspect", inspect::inspect, false, ".inspect()"),
     ("distinct", sort::distinct, false, ".distinct()"),
     ("sort_by", sort::sort_by, true, ".sort_by(day, desc(total))"),
     ("limit", sort::limit, true, ".limit(10)"),
@@ -76,6 +78,7 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("sort_by", "sort order_by orderBy sort_values arrange"),
     ("limit", "head take top first"),
     ("agg", "aggregate summarize summarise count sum mean avg min max len size reduce"),
+    ("inspect", "show print dbg display"),
     ("unpivot", "melt"),
     ("union", "concat union_all unionAll vstack append"),
     ("join", "merge inner_join"),

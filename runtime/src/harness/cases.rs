@@ -1,0 +1,190 @@
+//! Runs a test on generated cases, and shrinks those that fail.
+
+use std::rc::Rc;
+
+use super::{Test, paste, plans};
+use crate::check::{Check, Expectation, Verdict};
+use crate::engine::Binding;
+use crate::generate::{Clues, Drawer, Random, Rows, Shrinker, Spec};
+use crate::plan::Plan;
+use crate::typed::catch;
+
+const DEFAULT_CASES: usize = 256;
+/// The most runs that are spent on shrinking one failure, and the most rows that they may hold in all.
+const SHRINK_RUNS: usize = 4000;
+const SHRINK_ROWS: usize = 400_000;
+
+/// The body of a test with generated parameters, which builds its plans anew for each of their values.
+pub type Body<'a> = &'a dyn Fn(&mut Test);
+
+pub struct Cases<'a> {
+    /// The test as it was first built.
+    pub first: Rc<Test>,
+    pub body: Option<Body<'a>>,
+}
+
+/// The generated parameters' values, each as a table of one cell, and then the generated tables.
+type Case = Vec<Rows>;
+
+/// A setting from the environment, where it overrides the test's.
+fn setting(variable: &str) -> Option<u64> {
+    let text = std::env::var_os(variable)?;
+    let number = text.to_str().and_then(|text| text.parse().ok());
+    Some(number.unwrap_or_else(|| panic!("{variable} must be a whole number, but is {text:?}")))
+}
+
+fn clues(test: &Test) -> Clues {
+    let mut clues = Clues::default();
+    for check in &test.checks {
+        plans(check).for_each(|plan| clues.add_plan(plan));
+        if let Expectation::All(function) | Expectation::Satisfies(function) = &check.expectation {
+            clues.add_function(function);
+        }
+    }
+    clues
+}
+
+impl Cases<'_> {
+    /// The report of each check that fails.
+    pub fn run(&self) -> Vec<String> {
+        let first = &*self.first;
+        let count = setting("PROPTEST_CASES").map(|count| count as usize).or(first.cases).unwrap_or(DEFAULT_CASES);
+        let seed = setting("PROPTEST_RNG_SEED").unwrap_or(first.seed);
+        assert!(count > 0, "with no cases the test would prove nothing");
+        let mut random = Random::new(seed);
+        let first_clues = clues(first);
+        let parameters = Drawer::new(&first.parameters, &first_clues, count);
+        let mut tables = Drawer::new(&first.tables, &first_clues, count);
+
+        let mut reports: Vec<Option<String>> = vec![None; first.checks.len()];
+        let mut has_seen_rows = vec![false; reports.len()];
+        let is_varied: Vec<_> =
+            first.checks.iter().map(|check| self.body.is_some() || first.reads_generated(check)).collect();
+        for number in 0..count {
+            let mut case = draw(&parameters, &first.parameters, number, &mut random).0;
+            let test = match self.build(&case) {
+                Ok(test) => test,
+                Err(report) => return vec![report],
+            };
+            if self.body.is_some() {
+                tables = Drawer::new(&test.tables, &clues(&test), count);
+            }
+            let (rows, bindings) = draw(&tables, &test.tables, number, &mut random);
+            case.extend(rows);
+            for (index, check) in test.checks.iter().enumerate() {
+                if reports[index].is_some() || (number > 0 && !is_varied[index]) {
+                    continue;
+                }
+                match check.evaluate(&bindings) {
+                    Verdict::Passed => has_seen_rows[index] = true,
+                    Verdict::SawNothing if is_varied[index] => {}
+                    verdict if !is_varied[index] => reports[index] = Some(check.report(&verdict, &bindings)),
+                    _ => {
+                        let shrinker = Shrinker::new(case.clone(), &[&parameters, &tables], &mut Random::new(seed));
+                        reports[index] = Some(self.explain(index, shrinker, (number + 1, count, seed)));
+                    }
+                }
+            }
+            if reports.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        let unproven =
+            |check: &Check| format!("{} (in any of {count} generated cases)", check.report(&Verdict::SawNothing, &[]));
+        let all = reports.into_iter().zip(has_seen_rows).zip(&first.checks);
+        all.filter_map(|((report, has_seen_rows), check)| report.or_else(|| (!has_seen_rows).then(|| unproven(check))))
+            .collect()
+    }
+
+    /// The test with the parameters of `case`, or the report of a panic in its body.
+    fn build(&self, case: &Case) -> Result<Rc<Test>, String> {
+        let Some(body) = self.body else { return Ok(self.first.clone()) };
+        let values = case[..self.first.parameters.len()].iter().map(|table| table[0][0].clone()).collect();
+        let mut test = Test { values, ..Test::new(self.first.keep_order) };
+        match catch(|| body(&mut test)) {
+            Ok(()) => Ok(Rc::new(test)),
+            Err(panic) => {
+                let place = panic.location.as_deref().unwrap_or("the test");
+                Err(format!("{place}: {panic}\n\n  It panicked with:\n\n{}", paste::parameters(&self.first, case)))
+            }
+        }
+    }
+
+    /// Runs check `index` on `case`, less its orphans. `None` if that breaks a constraint or does not fail.
+    fn fails(&self, index: usize, case: &mut Case) -> Option<(Rc<Test>, Verdict, Vec<Binding>)> {
+        let known = self.first.parameters.len();
+        if !self.first.parameters.iter().zip(&*case).all(|(spec, rows)| spec.allows(rows)) {
+            return None;
+        }
+        let test = self.build(case).ok()?;
+        let mut bindings = Vec::new();
+        for (spec, rows) in test.tables.iter().zip(&mut case[known..]) {
+            spec.drop_orphans(rows, &bindings);
+            if !spec.allows(rows) {
+                return None;
+            }
+            bindings.push(spec.binding(rows));
+        }
+        let verdict = test.checks[index].evaluate(&bindings);
+        matches!(verdict, Verdict::Failed(_)).then_some((test, verdict, bindings))
+    }
+
+    fn explain(&self, index: usize, mut shrinker: Shrinker, (number, count, seed): (usize, usize, u64)) -> String {
+        let (mut runs, mut rows) = (0, 0);
+        while runs < SHRINK_RUNS
+            && rows < SHRINK_ROWS
+            && let Some(mut case) = shrinker.propose()
+        {
+            (runs, rows) = (runs + 1, rows + case.iter().map(Vec::len).sum::<usize>());
+            if self.fails(index, &mut case).is_some() {
+                shrinker.accept(case);
+            }
+        }
+        let mut case = shrinker.best;
+        let site = self.first.checks[index].site;
+        let (test, finding) = match self.fails(index, &mut case) {
+            Some((test, verdict, bindings)) => {
+                crate::inspect::print(plans(&test.checks[index]), &bindings);
+                let report = test.checks[index].report(&verdict, &bindings);
+                (test, report)
+            }
+            None => (
+                self.first.clone(),
+                format!("{site}: it passed when run again, so a closure depends on more than its rows"),
+            ),
+        };
+        let how = if runs < SHRINK_RUNS && rows < SHRINK_ROWS {
+            "The smallest input that fails"
+        } else {
+            "When shrinking ran out of budget, the input was"
+        };
+        let name = std::thread::current()
+            .name()
+            .filter(|&name| name != "main")
+            .map_or(String::new(), |name| format!(" {name}"));
+        let cases = if count == self.first.cases.unwrap_or(DEFAULT_CASES) {
+            String::new()
+        } else {
+            format!(" PROPTEST_CASES={count}")
+        };
+        format!(
+            "{site}: generated case {number} of {count} fails. {how}:\n\n{}{}\n{finding}\n\n  \
+             To keep it, paste that input into a test. To replay: PROPTEST_RNG_SEED={seed}{cases} cargo test{name}",
+            paste::parameters(&test, &case),
+            paste::tables(&test, &case[test.parameters.len()..]),
+        )
+    }
+}
+
+fn draw(drawer: &Drawer, specs: &[Spec], number: usize, random: &mut Random) -> (Case, Vec<Binding>) {
+    drawer.draw(specs, number, random).unwrap_or_else(|(index, problem)| {
+        let site = specs[index].input.site;
+        panic!("{site}: `{}` cannot be generated: {problem}", site.text)
+    })
+}
+
+impl Test {
+    fn reads_generated(&self, check: &Check) -> bool {
+        plans(check).flat_map(Plan::nodes).any(|node| self.is_generated(node))
+    }
+}

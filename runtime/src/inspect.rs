@@ -1,0 +1,27 @@
+//! `.inspect()`: prints the table at a point of a flow.
+
+use crate::columns::{Batch, print};
+use crate::engine::{self, Binding, Settings};
+use crate::plan::Plan;
+
+const MOST_ROWS: usize = 50;
+
+/// Prints each inspected table of `plans` once. It runs them apart, so that reruns and threads do not repeat it.
+pub fn print<'a>(plans: impl Iterator<Item = &'a Plan>, bindings: &[Binding]) {
+    let mut printed = Vec::new();
+    for node in plans.filter(|plan| plan.is_inspected).flat_map(Plan::nodes) {
+        if node.site.text != Plan::INSPECT || printed.contains(&node.id()) {
+            continue;
+        }
+        printed.push(node.id());
+        match engine::run(node, bindings, Settings::default()) {
+            Ok(batches) => {
+                let table = Batch::concat(&node.fields, &batches);
+                let (rows, text) =
+                    (print::count(table.rows, "row"), print::table(&node.fields, &table, MOST_ROWS, "    "));
+                eprintln!("{}: .inspect() sees {rows}\n\n{text}\n", node.site);
+            }
+            Err(_) => eprintln!("{}: .inspect() sees nothing, since a step before it failed\n", node.site),
+        }
+    }
+}

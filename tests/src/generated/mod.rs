@@ -1,0 +1,5 @@
+//! Generated inputs.
+
+mod constraints;
+mod planted;
+mod rates;
