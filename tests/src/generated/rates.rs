@@ -48,7 +48,8 @@ fn on_each_seed_95_percent_are_found_and_shrink_to_three_rows() {
     for seed in 0..SEEDS {
         SEED.set(seed);
         let rows = |bug: &Bug| find(bug.generated).map(|report| given_rows(&report));
-        let missed: Vec<_> = BUGS.iter().map(|bug| (bug.name, rows(bug))).filter(|(_, rows)| rows.is_none_or(|rows| rows > 3)).collect();
+        let missed: Vec<_> =
+            BUGS.iter().map(|bug| (bug.name, rows(bug))).filter(|(_, rows)| rows.is_none_or(|rows| rows > 3)).collect();
         rates.push(format!("seed {seed}: {} of {}, all but {missed:?}", BUGS.len() - missed.len(), BUGS.len()));
         assert!(missed.len() * 20 <= BUGS.len(), "{}", rates.join("\n"));
     }
@@ -70,7 +71,7 @@ prop_compose! {
 
 fn draw<T>(row: impl Strategy<Value = T>) -> Vec<T> {
     RUNNER.with_borrow_mut(|runner| {
-        let rows = (0..=24).new_tree(runner).unwrap().current();
+        let rows = (0..=24_usize).new_tree(runner).unwrap().current();
         (0..rows).map(|_| row.new_tree(runner).unwrap().current()).collect()
     })
 }
@@ -80,7 +81,11 @@ pub fn plain_events() -> Vec<Event> {
 }
 
 pub fn plain_users() -> Vec<User> {
-    draw((any::<String>(), any::<Option<String>>(), 0..1000_i64).prop_map(|(user, plan, credit)| User { user, plan, credit }))
+    draw((any::<String>(), any::<Option<String>>(), 0..1000_i64).prop_map(|(user, plan, credit)| User {
+        user,
+        plan,
+        credit,
+    }))
 }
 
 #[test]
@@ -88,7 +93,8 @@ pub fn plain_users() -> Vec<User> {
 fn plain_rows_find_fewer() {
     for seed in 0..SEEDS {
         RUNNER.set(TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() }));
-        let missed: Vec<_> = BUGS.iter().filter(|bug| (0..256).all(|_| find(bug.plain).is_none())).map(|bug| bug.name).collect();
+        let missed: Vec<_> =
+            BUGS.iter().filter(|bug| (0..256).all(|_| find(bug.plain).is_none())).map(|bug| bug.name).collect();
         println!("seed {seed}: {} of {}, all but {missed:?}", BUGS.len() - missed.len(), BUGS.len());
         assert!(missed.len() * 20 > BUGS.len(), "plain rows do as well as `any(…)` must");
     }
