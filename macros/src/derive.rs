@@ -7,7 +7,7 @@ use syn::{Attribute, Data, DataEnum, DeriveInput, Fields, FieldsNamed};
 
 use crate::errors::Errors;
 use crate::signature::{Column, Signature};
-use crate::syntax::Encoding;
+use crate::syntax::{Encoding, check_column_type};
 use crate::tokens::{mentioned, name_of, text, trees};
 
 pub fn expand(input: TokenStream) -> TokenStream {
@@ -31,7 +31,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         }
         Data::Struct(syn::DataStruct { fields: Fields::Named(fields), .. }) if !fields.named.is_empty() => {
             let (code, columns) = structure(name, fields, style.as_deref(), &mut errors);
-            (code, Some(Signature::Schema(columns)))
+            (code, Some(if errors.count() == 0 { Signature::Schema(columns) } else { Signature::Broken }))
         }
         Data::Enum(variants) if !variants.variants.is_empty() => {
             (enumeration(name, variants, style.as_deref(), &mut errors), None)
@@ -133,6 +133,7 @@ fn structure(
                 format!("a column's type has a fixed depth, so `{name}` cannot contain itself"),
             );
         }
+        check_column_type(&ty_tokens, errors);
         let encoding = encoding(ident, &field.attrs, style.map(|style| styled(&column, style, false)), errors);
         let (calls, checks) = (encoding.calls(), encoding.checks(ty.span()));
         let handle = quote_spanned!(ty.span()=> __pt::Col::<#ty>::new());
@@ -146,6 +147,7 @@ fn structure(
     let types = fields.named.iter().map(|field| &field.ty);
     let label = name_of(name);
     let value = value_impls(
+        errors,
         name,
         &quote!(__pt::Type::structure(#label, ::std::vec![#(#described),*])),
         &quote!(let __fields = __column.fields(); Self { #(#read),* }),
@@ -181,21 +183,29 @@ fn enumeration(name: &Ident, data: &DataEnum, style: Option<&str>, errors: &mut 
         .iter()
         .map(|(ident, outside)| (ident.to_string(), outside))
         .map(|(inside, outside)| quote!((#inside, #outside)));
-    let variants: Vec<_> =
-        data.variants.iter().filter(|variant| variant.fields.is_empty()).map(|variant| &variant.ident).collect();
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let numbers: Vec<_> = (0_u32..).take(variants.len()).collect();
     let label = name_of(name);
-    let impossible = (errors.count() > 0).then(|| quote!(_ => __pt::never(),));
     let value = value_impls(
+        errors,
         name,
         &quote!(__pt::Type::enumeration(#label, &[#(#labels),*])),
-        &quote!(match <u32 as __pt::Value>::read(__column, __row) { #(#numbers => Self::#variants {},)* _ => __pt::never() }),
-        &quote!(__pt::Value::write(&match self { #(Self::#variants {} => #numbers,)* #impossible }, __column)),
+        &quote!(match <::core::primitive::u32 as __pt::Value>::read(__column, __row) { #(#numbers => Self::#variants {},)* _ => __pt::never() }),
+        &quote!(__pt::Value::write(&match self { #(Self::#variants {} => #numbers,)* }, __column)),
     );
     quote!(#value #[automatically_derived] impl __pt::Labelled for #name {})
 }
 
-fn value_impls(name: &Ident, ty: &TokenStream, read: &TokenStream, store: &TokenStream) -> TokenStream {
+/// After a mistake the bodies are left out, so that the type still serves as a column and causes no second error.
+fn value_impls(
+    errors: &Errors,
+    name: &Ident,
+    ty: &TokenStream,
+    read: &TokenStream,
+    store: &TokenStream,
+) -> TokenStream {
+    let stub = quote!(__pt::never());
+    let [ty, read, store] = if errors.count() == 0 { [ty, read, store] } else { [&stub; 3] };
     quote! {
         #[automatically_derived]
         #[diagnostic::do_not_recommend]
@@ -205,7 +215,7 @@ fn value_impls(name: &Ident, ty: &TokenStream, read: &TokenStream, store: &Token
             fn column_type() -> __pt::Type { #ty }
 
             #[inline]
-            fn read(__column: &__pt::Reader<'_>, __row: usize) -> Self { #read }
+            fn read(__column: &__pt::Reader<'_>, __row: ::core::primitive::usize) -> Self { #read }
         }
         #[automatically_derived]
         #[diagnostic::do_not_recommend]

@@ -45,7 +45,8 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         let candidate = plain(candidate);
         let edits = strsim::osa_distance(&name, &candidate);
         let (shorter, longer) = (name.len().min(candidate.len()), name.len().max(candidate.len()));
-        let is_part = shorter > 2 && (candidate.contains(&name) || name.contains(&candidate));
+        let is_end_of = |whole: &str, part: &str| whole.starts_with(part) || whole.ends_with(part);
+        let is_part = shorter > 2 && (is_end_of(&candidate, &name) || is_end_of(&name, &candidate));
         (edits <= longer / 3 || is_part).then_some(edits)
     };
     let scored = candidates.into_iter().filter_map(|candidate| Some((distance(candidate)?, candidate)));

@@ -9,6 +9,8 @@ mod resolve;
 mod signature;
 mod suite;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use proc_macro::TokenStream;

@@ -121,11 +121,25 @@ fn axis(item: &[TokenTree], group: &Group, errors: &mut Errors) -> Vec<Parameter
             _ => vec![value],
         };
         if parts.len() != parameters.len() || parts.iter().any(|part| part.is_empty()) {
-            errors.over(value, list.span(), format!("expected {}", count(parameters.len(), "value")));
+            errors.over(
+                value,
+                list.span(),
+                format!("expected {}, one for each name before `in`", count(parameters.len(), "value")),
+            );
             continue;
         }
         for (parameter, part) in parameters.iter_mut().zip(parts) {
-            parameter.values.push(Cell::parse(part));
+            let value = Cell::parse(part);
+            let is_number = |cell: &Cell| matches!(cell, Cell::Integer(_) | Cell::Fraction(..));
+            let clashes = |a: &Cell, b: &Cell| is_number(a) && matches!(b, Cell::Text(_));
+            if parameter.values.first().is_some_and(|first| clashes(first, &value) || clashes(&value, first)) {
+                errors.over(
+                    part,
+                    list.span(),
+                    format!("the values of `{}` have one type, but these mix text and numbers", parameter.name),
+                );
+            }
+            parameter.values.push(value);
             parameter.labels.push(label(part));
         }
     }

@@ -44,7 +44,7 @@ pub fn expand(input: TokenStream) -> TokenStream {
         Err(error) => return error,
     };
     let mut cursor = Cursor::new(&input, Span::call_site());
-    let mut items = TokenStream::new();
+    let (mut items, mut names, mut errors) = (TokenStream::new(), Vec::new(), Errors::default());
     while !cursor.is_empty() {
         // Braces stand in a signature too, so an item ends where the next one starts.
         let start = cursor.rest;
@@ -53,8 +53,18 @@ pub fn expand(input: TokenStream) -> TokenStream {
         cursor.until(|rest| {
             ["pub", "fn", "extern", "async"].iter().any(|word| is_word(&rest[0], word)) || is_punct(&rest[0], '#')
         });
-        items.extend(item(&known, &start[..start.len() - cursor.rest.len()]));
+        let tokens = &start[..start.len() - cursor.rest.len()];
+        let (attributes, _, name) = opening(&mut Cursor::new(tokens, Span::call_site()), &mut Errors::default());
+        match name.filter(|_| !attributes.iter().any(|attribute| is_attribute(attribute, "cfg"))) {
+            Some(name) if names.contains(&name) => {
+                errors.at(name.span(), format!("two pipelines are named `{name}`; rename one"));
+                continue;
+            }
+            name => names.extend(name),
+        }
+        items.extend(item(&known, tokens));
     }
+    items.extend(errors.to_stream());
     items
 }
 
@@ -107,7 +117,9 @@ fn opening(cursor: &mut Cursor<'_>, errors: &mut Errors) -> (Vec<Group>, Vec<Tok
     }
     let visibility = start[..start.len() - cursor.rest.len()].to_vec();
     let name = cursor.word("fn").and_then(|_| cursor.ident()).filter(|name| *name != "_").cloned();
-    if name.is_none() {
+    if name.is_none() && cursor.at_word("test") {
+        errors.at(cursor.span(), "a test goes in `pipeline_test! { … }`; `pipeline!` holds only pipelines");
+    } else if name.is_none() {
         errors.at(cursor.span(), "expected a pipeline: `fn name(table: { column: Type }) -> { column: Type } { … }`");
     }
     (attributes, visibility, name)
@@ -149,7 +161,8 @@ impl Definition {
         };
         let Some(results) = results.into_iter().collect::<Option<Vec<_>>>().filter(|results| !results.is_empty())
         else {
-            errors.at(arrow, "a pipeline returns `{ column: Type }`, `Table<Row>`, or a tuple of those");
+            let message = "a pipeline returns `{ column: Type }`, `Table<Row>`, or a tuple of those; a plain function goes outside `pipeline!`";
+            errors.at(if tuple.is_some() { cursor.last } else { cursor.span() }, message);
             return None;
         };
         let Some(body) = cursor.group(Delimiter::Brace).cloned() else {
@@ -244,6 +257,14 @@ impl Parameter {
             return None;
         };
         match TableType::parse(&mut cursor, errors) {
+            None if is_misspelled_table(cursor.rest) => {
+                errors.over(
+                    cursor.rest,
+                    list,
+                    format!("a table parameter is `{name}: {{ column: Type }}` or `{name}: Table<Row>`"),
+                );
+                None
+            }
             None => Some(Self::Value(name, tokens.to_vec())),
             Some(table) if cursor.is_empty() => Some(Self::Table(name, table)),
             Some(_) => {
@@ -251,6 +272,15 @@ impl Parameter {
                 None
             }
         }
+    }
+}
+
+/// Whether a type is `Table` with no row, or columns in the wrong brackets.
+fn is_misspelled_table(ty: &[TokenTree]) -> bool {
+    match ty {
+        [TokenTree::Group(group)] => inside(group).get(1..).is_some_and(|rest| crate::tokens::starts_with(rest, ":")),
+        [word] => is_word(word, "Table"),
+        _ => false,
     }
 }
 

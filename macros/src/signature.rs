@@ -144,9 +144,10 @@ impl Signature {
         let encoded = self.encode();
         let is_public = matches!(visibility, [word] if is_word(word, "pub"));
         // An exported macro lands in the crate's root, whatever module it is in, so its name must be unique there.
+        // A user's macro can write one name, at one place, into several modules; only the call's span tells those apart.
         let mut hasher = DefaultHasher::new();
-        let start = name.span().start();
-        (name.span().file(), start.line, start.column, &encoded).hash(&mut hasher);
+        let (start, call) = (name.span().start(), is_public.then(|| format!("{:?}", Span::call_site())));
+        (name.span().file(), start.line, start.column, call, &encoded).hash(&mut hasher);
         let hidden = Ident::new(&format!("__{}_{:x}", name_of(name), hasher.finish()), Span::call_site());
         let export = is_public.then(|| quote!(#[macro_export]));
         let visibility = stream(visibility);

@@ -188,7 +188,7 @@ impl Test {
         } else {
             quote!(#test fn #name() { #function(0); })
         };
-        quote!(#gate #(# #inert)* fn #function(#case: usize) { #body } #tests)
+        quote!(#gate #(# #inert)* fn #function(#case: ::core::primitive::usize) { #body } #tests)
     }
 }
 

@@ -6,24 +6,51 @@ use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree
 /// How deep brackets may nest inside a macro.
 pub const MAX_DEPTH: usize = 64;
 
-/// The tokens of `stream`, without the invisible brackets that `macro_rules!` puts around a single one.
+/// The tokens of `stream`, without the invisible brackets that `macro_rules!` puts around a fragment. Where they
+/// decide precedence they become parentheses, since rustc ignores those that a procedural macro hands back.
 pub fn trees(stream: TokenStream) -> Vec<TokenTree> {
     let mut tokens = Vec::new();
-    for token in stream {
-        match &token {
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => match trees(group.stream()) {
-                inner
-                    if inner.len() == 1
-                        || matches!(&inner[..], [sign, TokenTree::Literal(_)] if is_punct(sign, '-')) =>
-                {
-                    tokens.extend(inner);
-                }
-                _ => tokens.push(token),
-            },
-            _ => tokens.push(token),
+    let mut rest = stream.into_iter().peekable();
+    while let Some(token) = rest.next() {
+        let Some(fragment) = as_group(&token, Delimiter::None) else {
+            tokens.push(token);
+            continue;
+        };
+        let inner = inside(fragment);
+        if has_operator(&inner) && is_operand(&tokens, rest.peek()) {
+            let mut parentheses = Group::new(Delimiter::Parenthesis, inner.into_iter().collect());
+            parentheses.set_span(Span::call_site().located_at(fragment.span()));
+            tokens.push(parentheses.into());
+        } else {
+            tokens.extend(inner);
         }
     }
     tokens
+}
+
+/// Whether `tokens` are an expression that an operator beside it could split.
+fn has_operator(tokens: &[TokenTree]) -> bool {
+    let is_generic_type = tokens.last().is_some_and(|last| is_punct(last, '>'));
+    let is_operator = |(index, token): (usize, &TokenTree)| match token {
+        TokenTree::Punct(punct) => !".:'".contains(punct.as_char()) || starts_with(&tokens[index..], ".."),
+        _ => ["as", "if", "match"].iter().any(|word| is_word(token, word)),
+    };
+    !is_generic_type && tokens.iter().enumerate().any(is_operator)
+}
+
+/// Whether what stands between `before` and `next` has an operator on either side.
+fn is_operand(before: &[TokenTree], next: Option<&TokenTree>) -> bool {
+    let follows_operator = match before {
+        [.., TokenTree::Punct(first), last] if first.spacing() == Spacing::Joint && is_punct(last, '=') => true,
+        [.., TokenTree::Punct(last)] => !",;:=".contains(last.as_char()),
+        _ => false,
+    };
+    follows_operator
+        || next.is_some_and(|next| match next {
+            TokenTree::Punct(punct) => !",;".contains(punct.as_char()),
+            TokenTree::Group(group) => matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::Bracket),
+            _ => is_word(next, "as"),
+        })
 }
 
 pub fn inside(group: &Group) -> Vec<TokenTree> {
@@ -34,12 +61,16 @@ pub fn stream(tokens: &[TokenTree]) -> TokenStream {
     tokens.iter().cloned().collect()
 }
 
-/// Tokens as short text, for a message.
+/// An expression as one line, for a message.
+pub fn expression_text(tokens: &[TokenTree]) -> String {
+    stream(tokens).to_string().replace('\n', " ")
+}
+
+/// A type or a path as short text.
 pub fn text(tokens: &[TokenTree]) -> String {
-    let spaced = stream(tokens).to_string().replace('\n', " ");
     [(" :: ", "::"), (" < ", "<"), (" >", ">"), (" ,", ","), ("& ", "&")]
         .iter()
-        .fold(spaced, |text, (loose, tight)| text.replace(loose, tight))
+        .fold(expression_text(tokens), |text, (loose, tight)| text.replace(loose, tight))
 }
 
 /// The first bracket that nests deeper than [`MAX_DEPTH`].
@@ -100,6 +131,21 @@ pub fn starts_with(tokens: &[TokenTree], symbol: &str) -> bool {
     };
     let runs_on = tokens.get(length).is_some_and(|next| longer.chars().any(|punct| is_punct(next, punct)));
     tokens[..length - 1].iter().all(is_joint) && !(runs_on && is_joint(&tokens[length - 1]))
+}
+
+/// Whether `item` is just `..`.
+pub fn is_rest(item: &[TokenTree]) -> bool {
+    item.len() == 2 && starts_with(item, "..")
+}
+
+/// Whether `rest` is at the `;` that ends a statement.
+pub fn at_end(rest: &[TokenTree]) -> bool {
+    is_punct(&rest[0], ';')
+}
+
+/// Whether `tokens` start with `name!(…)`.
+pub fn is_macro_call(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [TokenTree::Ident(_), bang, TokenTree::Group(_), ..] if is_punct(bang, '!'))
 }
 
 /// How the items of a list are written, which decides whether a `<` hides the commas after it.
@@ -242,9 +288,6 @@ impl<'a> Cursor<'a> {
 
     /// `a`, `a::b` or `::a::b`; no tokens if there is none.
     pub fn path(&mut self) -> &'a [TokenTree] {
-        if self.rest.first().is_some_and(|token| as_group(token, Delimiter::None).is_some()) {
-            return self.take(1);
-        }
         let mut length = if starts_with(self.rest, "::") { 2 } else { 0 };
         let mut complete = 0;
         while let Some(TokenTree::Ident(_)) = self.rest.get(length) {

@@ -9,7 +9,7 @@ use super::table::{handles, nth};
 use crate::errors::{self, count, suggestion};
 use crate::signature::{self, Pipeline, Signature};
 use crate::syntax::{Cell, Flow, Source, TableSource};
-use crate::tokens::{Items, inside, name_of, split, stream, text};
+use crate::tokens::{Items, inside, name_of, split, starts_with, stream, text};
 
 /// A call of a pipeline.
 pub struct Call<'a> {
@@ -28,7 +28,7 @@ impl Lowering<'_> {
             Source::Call { path, arguments } => {
                 self.call(Call { path, piped: None, arguments: &split(&inside(arguments), Items::Expressions) })
             }
-            Source::Broken => vec![self.unknown_relation()],
+            Source::Broken => self.lost_call(),
         };
         for step in &flow.steps {
             let relation = self.only(relations, flow.span);
@@ -40,6 +40,9 @@ impl Lowering<'_> {
     fn only(&mut self, mut relations: Vec<Relation>, span: Span) -> Relation {
         if relations.len() == 1 {
             return relations.remove(0);
+        }
+        if relations.iter().all(|relation| relation.is_unknown) {
+            return self.unknown_relation();
         }
         self.errors.at(
             span,
@@ -70,10 +73,11 @@ impl Lowering<'_> {
             return Relation { can_reject: None, ..binding.relation.clone() };
         }
         if self.variable(&name).is_some() {
-            self.errors.at(
-                ident.span(),
-                format!("`{name}` is a plain value, but a table goes here; a table is named by `given` or `flow`"),
-            );
+            let fix = match self.defining {
+                Some(_) => format!("a table parameter is `{name}: Table<Row>` or `{name}: {{ column: Type }}`"),
+                None => "a table is named by `given` or `flow`".into(),
+            };
+            self.errors.at(ident.span(), format!("`{name}` is a plain value, but a table goes here; {fix}"));
         } else if !self.has_unread_statements {
             let names: Vec<_> = self.flows.iter().map(|binding| name_of(&binding.name)).collect();
             let nearest = suggestion(&name, names.iter().map(String::as_str));
@@ -108,14 +112,40 @@ impl Lowering<'_> {
                     "the first parameter of `{name}` is no table, so nothing can be piped into it; call it as `{name}(…)`"
                 )
             }
+            Some(Signature::Pipeline(pipeline))
+                if call.piped.is_none() && self.has_swapped(call.arguments, pipeline) =>
+            {
+                let names: Vec<_> = pipeline.parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+                format!("these arguments are in the wrong order; write `{name}({})`", names.join(", "))
+            }
             Some(Signature::Pipeline(pipeline)) => return self.checked_call(call, pipeline, span),
             Some(Signature::Schema(_)) => {
                 format!("`{name}` is a schema, not a pipeline; a table of it is `given name: {name} = […];`")
             }
-            Some(Signature::Broken) | None => return vec![self.unknown_relation()],
+            Some(Signature::Broken) | None => return self.lost_call(),
         };
         self.errors.over(call.path, span, problem);
+        self.lost_call()
+    }
+
+    /// The result of something that may have been meant as a call.
+    pub(super) fn lost_call(&mut self) -> Vec<Relation> {
+        self.has_lost_call = true;
         vec![self.unknown_relation()]
+    }
+
+    /// Whether a table stands where a value goes, and a value where a table goes.
+    fn has_swapped(&mut self, arguments: &[&[TokenTree]], pipeline: &Pipeline) -> bool {
+        let (mut has_table, mut has_value) = (false, false);
+        for (argument, parameter) in arguments.iter().zip(&pipeline.parameters) {
+            match (argument, &parameter.columns) {
+                ([TokenTree::Ident(name)], None) => has_table |= self.is_table(name),
+                ([TokenTree::Ident(name)], Some(_)) => has_value |= !self.is_table(name),
+                ([TokenTree::Literal(_)], Some(_)) => has_value = true,
+                _ => {}
+            }
+        }
+        has_table && has_value
     }
 
     /// The tuple of handles that the pipeline declares for its parameter number `index`.
@@ -174,19 +204,19 @@ impl Lowering<'_> {
     }
 
     fn value_argument(&mut self, tokens: &[TokenTree], span: Span, parameter: &str) -> TokenStream {
-        let cell = (!tokens.is_empty()).then(|| Cell::parse(tokens));
-        let name = cell.as_ref().and_then(Cell::as_name).map(name_of);
-        let is_table = name.is_some_and(|name| {
-            self.variable(&name).is_none() && self.flows.iter().any(|flow| name_of(&flow.name) == name)
-        });
-        match cell {
-            Some(cell) if !is_table => self.argument(&cell),
-            _ => {
-                self.errors.over(tokens, span, format!("expected a plain value for the parameter `{parameter}`"));
-                let unknown = self.unknown_relation().flow;
-                quote!(#unknown)
+        let problem = match tokens {
+            [TokenTree::Ident(_), rest @ ..] if starts_with(rest, "=") || starts_with(rest, ":") => {
+                format!("arguments go by position, with no names; remove `{} {}`", tokens[0], tokens[1])
             }
-        }
+            [TokenTree::Ident(name)] if self.is_table(name) => {
+                format!("`{name}` is a table, but the parameter `{parameter}` is a plain value")
+            }
+            [] => format!("expected a value for the parameter `{parameter}`"),
+            _ => return self.argument(&Cell::parse(tokens)),
+        };
+        self.errors.over(tokens, span, problem);
+        self.is_partial = true;
+        self.stand_in()
     }
 
     fn table_argument(
@@ -225,6 +255,7 @@ impl Lowering<'_> {
                 None => lacking.push(wanted),
             }
         }
+        self.has_lost_call |= !lacking.is_empty();
         if let Some(first) = lacking.first().filter(|_| !relation.is_unknown) {
             let needed: Vec<_> = lacking.iter().map(|column| format!("{}: {}", column.name, column.ty)).collect();
             let message = format!(

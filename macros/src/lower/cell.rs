@@ -1,6 +1,6 @@
 //! Literals that take their type from where they go, and the user's own Rust.
 
-use proc_macro2::{Delimiter, Group, Ident, Literal, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::{Lowering, Variable, located};
@@ -33,12 +33,18 @@ fn needs_exact_type(tokens: &[TokenTree]) -> bool {
         || is_word(&tokens[0], "move")
 }
 
+fn duration(nanos: i128, span: Span) -> TokenStream {
+    // With the user's span, this path would be linted as needlessly long.
+    let ty = quote!(__pt::TimeDelta);
+    quote_spanned!(span=> __pt::duration_value::<#ty>(#nanos))
+}
+
 /// `tokens` with each literal such as `30s` made a `TimeDelta`.
 fn with_durations(tokens: &[TokenTree]) -> Option<TokenStream> {
     let changed = |token: &TokenTree| match token {
         TokenTree::Literal(literal) => {
             let nanos = duration_nanos(&literal.to_string())?;
-            Some(quote_spanned!(literal.span()=> __pt::duration_value::<__pt::TimeDelta>(#nanos)))
+            Some(duration(nanos, literal.span()))
         }
         TokenTree::Group(group) => {
             let mut rebuilt = Group::new(group.delimiter(), with_durations(&inside(group))?);
@@ -87,8 +93,7 @@ impl Lowering<'_> {
         let values: Vec<_> = parameter.values.iter().map(|value| lower(self, value)).collect();
         self.values = outer;
         let Some((last, others)) = values.split_last() else {
-            let unknown = self.unknown();
-            return quote!(#unknown);
+            return self.stand_in();
         };
         let (case, stride, count) = (&self.case, parameter.stride, values.len());
         let indices = (0..others.len()).map(Literal::usize_unsuffixed);
@@ -100,7 +105,8 @@ impl Lowering<'_> {
         let span = cell.span();
         let column = located(handle, span);
         if let Some((function, token)) = scalar(cell) {
-            let function = Ident::new(function, span);
+            let is_negative = matches!(cell, Cell::Integer(tokens) if tokens.len() > 1);
+            let function = Ident::new(if is_negative { "negative" } else { function }, span);
             return quote_spanned!(span=> __pt::#function(#column, #token));
         }
         if let Some(parameter) = self.literal_parameter(cell) {
@@ -148,8 +154,8 @@ impl Lowering<'_> {
             }
             _ => {
                 self.errors.at(span, "`_` matches anything, so it stands only for a whole cell of an expected table");
-                let unknown = self.unknown();
-                quote!(#unknown)
+                self.is_partial = true;
+                self.stand_in()
             }
         }
     }
@@ -178,7 +184,7 @@ impl Lowering<'_> {
             Cell::Bool(token) | Cell::Text(token) => quote!(#token),
             Cell::Bytes(token) => quote!(#token.as_slice()),
             Cell::Integer(tokens) | Cell::Fraction(_, tokens) => stream(tokens),
-            Cell::Duration(nanos, span) => quote_spanned!(*span=> __pt::duration_value::<__pt::TimeDelta>(#nanos)),
+            Cell::Duration(nanos, span) => duration(*nanos, *span),
             Cell::Present(inner, span) => {
                 let inner = self.plain(inner);
                 quote_spanned!(*span=> ::core::option::Option::Some(#inner))

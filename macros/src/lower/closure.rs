@@ -1,12 +1,12 @@
 //! A user's closure as the body of a loop over one batch.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use super::relation::{Column, Relation, name_list};
 use super::{Lowering, located};
 use crate::syntax::Closure;
-use crate::tokens::{Cursor, mentioned, name_of, stream, text};
+use crate::tokens::{Cursor, as_group, expression_text, is_punct, mentioned, name_of, stream};
 
 /// A closure, ready to go into a loop.
 pub struct Called {
@@ -36,10 +36,17 @@ impl Lowering<'_> {
         match &closure {
             Some(closure) if closure.body.is_empty() => self.errors.over(tokens, otherwise, "this closure has no body"),
             Some(_) => return closure,
+            None if tokens.first().is_some_and(|first| is_punct(first, '|')) => {
+                self.errors
+                    .at(tokens[0].span(), format!("a second `|` ends a closure's parameters, as in `{example}`"));
+            }
             None => {
                 let message = match self.columns_in(relation, tokens) {
                     Some(columns) => {
-                        format!("to read columns, write a closure that names them: `|{columns}| {}`", text(tokens))
+                        format!(
+                            "to read columns, write a closure that names them: `|{columns}| {}`",
+                            expression_text(tokens)
+                        )
                     }
                     None => format!("expected a closure whose parameters name columns, as in `{example}`"),
                 };
@@ -49,26 +56,16 @@ impl Lowering<'_> {
         None
     }
 
-    /// The columns that `tokens` use as if they were variables, as a closure's parameters.
-    pub(super) fn columns_in(&mut self, relation: &Relation, tokens: &[TokenTree]) -> Option<String> {
-        let used = variables(tokens);
-        let columns = relation
-            .names()
-            .into_iter()
-            .filter(|&name| used.iter().any(|word| word == name) && self.variable(name).is_none());
-        Some(columns.collect::<Vec<_>>().join(", ")).filter(|columns| !columns.is_empty())
-    }
-
     /// The closure's first `skipped` parameters are no columns, and are bound by the caller.
     pub(super) fn called(
         &mut self,
         relation: &Relation,
         closure: &Closure,
         skipped: usize,
-        result: Option<TokenStream>,
+        is_condition: bool,
     ) -> Called {
         let (mut columns, mut bindings) = (Vec::<Column>::new(), TokenStream::new());
-        let before = self.errors.count();
+        let (before, mut unbound) = (self.errors.count(), Vec::new());
         for parameter in &closure.parameters[skipped..] {
             let mut cursor = Cursor::new(parameter, closure.span);
             cursor.word("mut");
@@ -80,44 +77,48 @@ impl Lowering<'_> {
                     closure.span,
                     "a closure's parameters are the names of the columns that it reads, as in `|price, qty|`",
                 );
+                unbound.extend(super::bound_names(parameter));
                 continue;
             };
             if columns.iter().any(|earlier| earlier.name == name_of(ident)) {
                 self.errors.at(ident.span(), format!("column `{ident}` is named twice; remove one"));
                 continue;
             }
+            if self.is_taken_for_row(relation, closure, ident) {
+                unbound.push(ident.clone());
+                continue;
+            }
+            if !relation.is_unknown
+                && relation.find(&name_of(ident)).is_none()
+                && self.variable(&name_of(ident)).is_some()
+            {
+                self.errors.at(
+                    ident.span(),
+                    format!("`{ident}` is a plain value, not a column; the closure can use it without naming it here"),
+                );
+                unbound.push(ident.clone());
+                continue;
+            }
             let column = self.column(relation, ident);
             let (pattern, handle, index) =
                 (stream(parameter), &column.handle, Literal::usize_unsuffixed(columns.len()));
-            let cell = quote_spanned!(ident.span()=> #handle.lend);
-            bindings.extend(quote!(let #pattern = #cell(__columns, #index, __output.row());));
+            let arguments = quote!(__columns, #index, __output.row());
+            let cell = quote_spanned!(ident.span()=> #handle.lend(#arguments));
+            bindings.extend(quote!(let #pattern = #cell;));
             columns.push(column);
         }
-        let mut mentions = mentioned(&closure.body);
-        let bound: Vec<_> = closure
-            .parameters
-            .iter()
-            .flat_map(|parameter| super::bound_names(parameter))
-            .map(|name| name_of(&name))
-            .collect();
-        mentions.retain(|name| !bound.contains(name));
-        if self.errors.count() > before {
+        let bound: Vec<_> = closure.parameters.iter().flat_map(|parameter| super::bound_names(parameter)).collect();
+        if self.errors.count() == before {
+            unbound = self.check_body(relation, closure, &bound);
+        } else {
             // Its body probably uses the columns that were meant.
-            let unknown = self.unknown();
-            for name in mentions.iter().filter(|name| relation.find(name).is_some()) {
-                let name = crate::tokens::identifier(name, self.anchor);
-                bindings.extend(quote!(#[allow(unused_variables)] let #name = #unknown;));
-            }
+            let mut unnamed = mentioned(&closure.body);
+            unnamed.retain(|name| relation.find(name).is_some() && bound.iter().all(|bound| name_of(bound) != *name));
+            unbound.extend(unnamed.iter().map(|name| crate::tokens::identifier(name, closure.span)));
         }
-        let body = self.rust(&closure.body);
-        let call = match (&closure.output[..], result) {
-            ([], None) => quote!((|| { #body })()),
-            ([], Some(result)) => quote!((|| -> #result { #body })()),
-            (output, _) => {
-                let output = stream(output);
-                quote!((|| #output #body)())
-            }
-        };
+        let unknown = self.unknown();
+        bindings.extend(quote!(#(let #unbound = #unknown;)*));
+        let (call, mentions) = (self.call_of(closure, is_condition), captured(closure));
         Called {
             inputs: name_list(&columns),
             columns,
@@ -126,6 +127,23 @@ impl Lowering<'_> {
             mentions,
             hints: super::generated::hints(&closure.body),
         }
+    }
+
+    /// The closure's body as an expression, in which `return` and `?` still work.
+    pub(super) fn call_of(&mut self, closure: &Closure, is_condition: bool) -> TokenStream {
+        let mut body = self.rust(&closure.body);
+        // All up to here is as for a whole closure, which is what an editor needs to complete this one.
+        if let Some(last) = closure.dangling() {
+            let message = format!("this closure is unfinished: nothing follows its `{}`", last.as_char());
+            body.extend((last.as_char() == '.').then(|| quote!(unfinished(); use __pt::Unfinished as _;)));
+            body.extend(syn::Error::new(last.span(), message).to_compile_error());
+        }
+        let output = match &closure.output[..] {
+            [] if is_condition => quote_spanned!(closure.span=> -> ::core::primitive::bool),
+            written => stream(written),
+        };
+        let is_block = matches!(&closure.body[..], [only] if as_group(only, Delimiter::Brace).is_some());
+        if is_block { quote!((|| #output #body)()) } else { quote!((|| #output { #body })()) }
     }
 
     /// A `Kernel` that runs `code`, with its own copy of each variable in `mentions`.
@@ -165,10 +183,9 @@ impl Lowering<'_> {
         site: &TokenStream,
     ) -> TokenStream {
         let Some(closure) = self.closure(relation, tokens, otherwise, "|qty| qty > 0") else {
-            let unknown = self.unknown();
-            return quote!(#unknown);
+            return self.stand_in();
         };
-        let called = self.called(relation, &closure, 0, Some(quote!(::core::primitive::bool)));
+        let called = self.called(relation, &closure, 0, true);
         let Called { inputs, call, .. } = &called;
         let kernel = self.row_kernel(&called, &quote!(let __holds = #call; __output.put_bool(__holds);));
         quote!(#kernel.predicate(#site, #inputs))
@@ -193,6 +210,13 @@ impl Lowering<'_> {
     }
 }
 
+/// The variables from outside that a closure may use.
+pub fn captured(closure: &Closure) -> Vec<String> {
+    let bound = closure.parameters.iter().flat_map(|parameter| super::bound_names(parameter));
+    let bound: Vec<_> = bound.map(|name| name_of(&name)).collect();
+    mentioned(&closure.body).into_iter().filter(|name| !bound.contains(name)).collect()
+}
+
 /// Has rustc apply one of the runtime's rules to two handles, and name `column` if they break it.
 pub fn agreement(rule: &str, column: &str, span: Span, this: &Ident, other: &TokenStream) -> TokenStream {
     let (rule, name, this) =
@@ -200,28 +224,4 @@ pub fn agreement(rule: &str, column: &str, span: Span, this: &Ident, other: &Tok
     let check = quote_spanned!(span=> __pt::#rule::<#name, _, _>(#this, __other));
     let other_name = Ident::new("__other", span);
     quote!({ let #other_name = #other; { #[allow(non_camel_case_types, clippy::all, clippy::pedantic)] enum #name {} #check; } })
-}
-
-/// The names in `tokens` that stand alone, and so are neither functions, macros nor parts of a path.
-fn variables(tokens: &[TokenTree]) -> Vec<String> {
-    use crate::tokens::{inside, is_punct, starts_with};
-    let mut names = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        let (before, after) = (index.checked_sub(1).map(|index| &tokens[index]), &tokens[index + 1..]);
-        match token {
-            TokenTree::Group(group) => names.extend(variables(&inside(group))),
-            TokenTree::Ident(ident) => {
-                let is_member = before.is_some_and(|before| {
-                    is_punct(before, '.') || (index > 1 && starts_with(&tokens[index - 2..], "::"))
-                });
-                let is_called = matches!(after.first(), Some(TokenTree::Group(group)) if group.delimiter() == proc_macro2::Delimiter::Parenthesis);
-                let is_macro = after.first().is_some_and(|next| is_punct(next, '!')) && !starts_with(after, "!=");
-                if !(is_member || is_called || is_macro || after.first().is_some_and(|next| is_punct(next, ':'))) {
-                    names.push(name_of(ident));
-                }
-            }
-            _ => {}
-        }
-    }
-    names
 }

@@ -4,10 +4,11 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::Lowering;
+use super::closure::captured;
 use super::relation::{Relation, name_list};
 use crate::errors;
 use crate::syntax::{Check, Closure, Expect, Flow, Rules, Source, TableSource, Written};
-use crate::tokens::{Items, identifier, inside, mentioned, name_of, split, stream};
+use crate::tokens::{Items, identifier, inside, split, stream};
 
 impl Lowering<'_> {
     pub(super) fn expect(&mut self, expect: &Expect) {
@@ -52,8 +53,8 @@ impl Lowering<'_> {
         let variant = if is_exact { quote!(__pt::Expectation::Equals) } else { quote!(__pt::Expectation::Contains) };
         match &other.source {
             Source::Table(TableSource::Written { rows, with }) if other.steps.is_empty() => {
-                let written = Written::parse(rows, with.as_ref(), &mut self.errors);
-                if !is_exact && written.rows.is_empty() && self.errors.count() == 0 {
+                let written = self.written(rows, with.as_ref());
+                if !is_exact && written.rows.is_empty() && !written.has_mistake {
                     self.errors.at(
                         written.span,
                         "every table contains no rows, so this cannot fail; list a row, or write `== []`",
@@ -171,12 +172,12 @@ impl Lowering<'_> {
         let types: Vec<_> = (0..names.len()).map(|index| format_ident!("__T{index}")).collect();
         let (handles, indices) =
             (relation.columns.iter().map(|column| &column.handle), (0..names.len()).map(Literal::usize_unsuffixed));
-        let (pattern, body, unknown) = (stream(&closure.parameters[0]), self.rust(&closure.body), self.unknown());
+        let pattern = stream(&closure.parameters[0]);
         let rows = if relation.is_unknown {
-            quote!(#unknown)
+            self.stand_in()
         } else {
             quote!({
-                #[derive(Clone, Debug, PartialEq)]
+                #[derive(::core::clone::Clone, ::core::fmt::Debug, ::core::cmp::PartialEq)]
                 #[allow(dead_code, non_snake_case)]
                 struct Row<#(#types),*> { #(#names: #types),* }
                 let mut __rows = ::std::vec::Vec::new();
@@ -186,12 +187,11 @@ impl Lowering<'_> {
                 __rows
             })
         };
-        let bound: Vec<_> = super::bound_names(&closure.parameters[0]).iter().map(name_of).collect();
-        let mentions: Vec<_> = mentioned(&closure.body).into_iter().filter(|name| !bound.contains(name)).collect();
+        let (call, mentions) = (self.call_of(closure, true), captured(closure));
         let code = quote! {
             let #pattern = #rows;
             __output.leave_rows();
-            let __holds = (|| -> ::core::primitive::bool { #body })();
+            let __holds = #call;
             __output.put_bool(__holds);
         };
         let (kernel, inputs) =

@@ -10,19 +10,21 @@ mod closure;
 mod expect;
 mod generated;
 mod origin;
+mod pipeline;
 mod relation;
+mod slips;
 mod steps;
 mod table;
 
 use std::collections::HashMap;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 pub use body::bound_names;
 pub use origin::SourceFile;
 use relation::Relation;
-pub use steps::is_join;
+pub use steps::{is_join, step_without_arguments};
 
 use crate::errors::Errors;
 use crate::parameters::Parameter;
@@ -50,6 +52,8 @@ pub struct Lowering<'a> {
     defining: Option<String>,
     /// Whether a stand-in is in use, so that what seems unused or untyped may not be.
     is_partial: bool,
+    /// Whether a mistake may have kept a table from the pipeline that would have given its columns their types.
+    has_lost_call: bool,
     /// Whether a name may be defined by a statement that could not be read.
     has_unread_statements: bool,
 }
@@ -105,6 +109,7 @@ impl<'a> Lowering<'a> {
             undecided: HashMap::new(),
             defining: None,
             is_partial: false,
+            has_lost_call: false,
             has_unread_statements: false,
         }
     }
@@ -133,6 +138,11 @@ impl<'a> Lowering<'a> {
     /// The stand-in for anything that a mistake has left unknown.
     fn unknown(&self) -> Ident {
         Ident::new("__unknown", self.anchor)
+    }
+
+    /// The same, as an expression.
+    fn stand_in(&self) -> TokenStream {
+        self.unknown().into_token_stream()
     }
 
     /// A reference to a `Site`. Lines stay out of the function's body, so that moving it does not make rustc check it

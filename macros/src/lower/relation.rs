@@ -6,7 +6,7 @@ use quote::quote;
 use super::{Lowering, located};
 use crate::errors::suggestion;
 use crate::syntax::column_name;
-use crate::tokens::{Cursor, name_of};
+use crate::tokens::{Cursor, is_punct, is_word, name_of};
 
 #[derive(Clone)]
 pub struct Column {
@@ -138,6 +138,12 @@ impl Lowering<'_> {
             return Some(ident);
         }
         let message = match cursor.rest {
+            [keyword, TokenTree::Ident(new)] if is_word(keyword, "as") => {
+                format!("a column is renamed in a step of its own: `.rename({new} = {ident})`")
+            }
+            [dot, TokenTree::Ident(column)] if is_punct(dot, '.') => {
+                format!("a column is written by its bare name, with no table before it: `{column}`")
+            }
             [TokenTree::Ident(_), ..] => format!("expected `,` after the column `{ident}`"),
             _ => "only the name of a column goes here; compute a new one with `.map(name = |…| …)` first".into(),
         };

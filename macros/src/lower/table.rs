@@ -50,7 +50,7 @@ impl Lowering<'_> {
                 Relation::new(flow, relation)
             }
             (TableSource::Written { rows, with }, columns) => {
-                let written = Written::parse(rows, with.as_ref(), &mut self.errors);
+                let written = self.written(rows, with.as_ref());
                 if let Some(rest) = written.header.as_ref().and_then(|header| header.rest) {
                     self.errors.at(rest, "an input has only the columns that it names; to fill in the rest of a schema, write `with (..)` after it");
                 }
@@ -61,6 +61,17 @@ impl Lowering<'_> {
                 }
             }
         }
+    }
+
+    pub(super) fn written(&mut self, rows: &Group, with: Option<&Group>) -> Written {
+        let before = self.errors.count();
+        let mut written = Written::parse(rows, with, &mut self.errors);
+        let shared = written.shared.iter_mut().map(|(_, cell)| cell);
+        for cell in written.rows.iter_mut().flat_map(|row| &mut row.cells).chain(shared) {
+            self.check_bare_word(cell);
+        }
+        self.is_partial |= self.errors.count() > before;
+        written
     }
 
     pub(super) fn rust_rows(&mut self, name: &str, shape: &TokenStream, rows: &Group) -> Ident {
@@ -84,7 +95,9 @@ impl Lowering<'_> {
         let columns: Vec<_> =
             columns.iter().map(|column| Column { name: column.name.clone(), handle: self.local("column") }).collect();
         let locals = columns.iter().map(|column| &column.handle);
-        self.emit(quote!(let (#(#locals,)*) = #all;));
+        if !columns.is_empty() {
+            self.emit(quote!(let (#(#locals,)*) = #all;));
+        }
         columns
     }
 
@@ -219,15 +232,15 @@ impl Lowering<'_> {
         let Undecided { handle, field, column, declared, guess } =
             self.undecided.remove(handle).expect("each is decided once");
         // After a mistake, the pipeline that would have said may be what is missing.
-        let ty = declared.or(guess.filter(|_| !self.is_partial)).unwrap_or_else(|| {
-            if !self.is_partial {
+        let is_trusted = !self.has_lost_call && !self.has_unread_statements;
+        let ty = declared.or(guess.filter(|_| is_trusted)).unwrap_or_else(|| {
+            if is_trusted && !self.is_partial {
                 self.errors.at(
                     column.ident.span(),
                     format!("nothing says what type column `{0}` has; write it, as in `{0}: Option<i64>`", column.name),
                 );
             }
-            let unknown = self.unknown();
-            quote!(#unknown)
+            self.stand_in()
         });
         let described = self.declared_field(&handle, &column);
         quote!(let #handle = #ty; let #field = #described;)

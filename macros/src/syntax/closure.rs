@@ -1,8 +1,8 @@
 //! A closure: its parameters are read, and its body is left to rustc.
 
-use proc_macro2::{Span, TokenTree};
+use proc_macro2::{Delimiter, Punct, Span, TokenTree};
 
-use crate::tokens::{Cursor, Items, is_punct, split, starts_with};
+use crate::tokens::{Cursor, Items, as_group, is_punct, split, starts_with};
 
 pub struct Closure {
     pub span: Span,
@@ -29,8 +29,25 @@ impl Closure {
         })
     }
 
-    /// Where to point at the closure's result.
+    /// Where to point at the closure's result: the last method of a chain, or else the start of the body.
     pub fn result_span(&self) -> Span {
-        self.body.first().map_or(self.span, TokenTree::span)
+        let is_chain = self
+            .body
+            .iter()
+            .all(|token| !matches!(token, TokenTree::Punct(punct) if "+-*/%&|=".contains(punct.as_char())));
+        let method = self.body.windows(2).rfind(|pair| is_punct(&pair[0], '.')).map(|pair| &pair[1]);
+        let is_call = self.body.last().is_some_and(|last| as_group(last, Delimiter::Parenthesis).is_some());
+        method.filter(|_| is_chain && is_call).or(self.body.first()).map_or(self.span, TokenTree::span)
+    }
+
+    /// The operator or `.` that the body ends in, while it is still being typed.
+    pub fn dangling(&self) -> Option<&Punct> {
+        let [before @ .., TokenTree::Punct(last)] = &self.body[..] else { return None };
+        let is_whole = match last.as_char() {
+            '.' => before.last().is_some_and(|token| is_punct(token, '.')),
+            '>' => before.iter().any(|token| is_punct(token, '<')),
+            other => !"+-*/%&|^<=!".contains(other),
+        };
+        (!is_whole).then_some(last)
     }
 }

@@ -6,7 +6,7 @@ use syn::parse::Parser;
 
 use crate::errors::Errors;
 use crate::signature::Column;
-use crate::tokens::{Cursor, Items, inside, is_attribute, name_of, split, starts_with, text};
+use crate::tokens::{Cursor, Items, inside, is_attribute, is_punct, is_rest, name_of, split, starts_with, text};
 
 /// What `#[schema(…)]` says of a column.
 #[derive(Clone, Default, PartialEq)]
@@ -86,16 +86,28 @@ pub struct Declared {
     pub is_broken: bool,
 }
 
-/// The column type that a newcomer means by `ty`.
+/// Refuses a type that newcomers write in place of a column type. A name that the user may have defined is left to rustc.
+pub fn check_column_type(ty: &[TokenTree], errors: &mut Errors) {
+    let written = text(ty);
+    let (outer, inner) = written.strip_suffix('>').and_then(|open| open.split_once('<')).unwrap_or(("", &written));
+    let meant = match outer {
+        "" => meant_type(inner).map(String::from),
+        "Option" | "Vec" => meant_type(inner).map(|inner| format!("{outer}<{inner}>")),
+        _ => None,
+    };
+    if let Some(meant) = meant {
+        errors.over(ty, Span::call_site(), format!("`{written}` is not a column type; write `{meant}`"));
+    }
+}
+
 fn meant_type(ty: &str) -> Option<&'static str> {
     Some(match ty {
-        "&str" | "&'static str" | "str" | "string" | "text" | "Text" | "varchar" | "Utf8" | "char" => "String",
-        "Option<&str>" => "Option<String>",
-        "usize" | "isize" | "int" | "integer" | "bigint" | "long" | "Int" | "Int64" => "i64",
-        "float" | "double" | "Float" | "Float64" => "f64",
-        "boolean" | "Boolean" => "bool",
+        "&str" | "&'static str" | "str" | "string" | "text" | "varchar" | "char" => "String",
+        "usize" | "isize" | "int" | "integer" | "bigint" | "long" => "i64",
+        "float" | "double" => "f64",
+        "boolean" => "bool",
         "date" => "Date",
-        "timestamp" | "datetime" | "DateTime" => "Timestamp",
+        "timestamp" | "datetime" => "Timestamp",
         "decimal" | "numeric" => "Decimal",
         "&[u8]" | "bytes" => "Bytes",
         _ => return None,
@@ -113,10 +125,9 @@ impl Declared {
         if let Some(colon) = cursor.symbol(":") {
             let before = errors.count();
             declared.ty = cursor.ty().to_vec();
-            let written = text(&declared.ty);
-            if let Some(meant) = meant_type(&written) {
-                errors.over(&declared.ty, colon, format!("`{written}` is not a column type; write `{meant}`"));
-            } else if !is_type(&declared.ty) {
+            if is_type(&declared.ty) {
+                check_column_type(&declared.ty, errors);
+            } else {
                 errors.over(&declared.ty, colon, "expected a type, as in `name: String`, and then a `,`");
             }
             declared.is_broken = errors.count() > before;
@@ -153,9 +164,21 @@ pub fn column_name(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Option<Ident
             Some(ident)
         }
         None => {
-            errors.over(cursor.rest, span, "expected the name of a column");
+            errors.over(cursor.rest, span, not_a_name(cursor.rest));
             None
         }
+    }
+}
+
+fn not_a_name(tokens: &[TokenTree]) -> &'static str {
+    match tokens {
+        [TokenTree::Group(_)] => "columns are listed with no brackets around them, as in `.select(a, b)`",
+        [star] if is_punct(star, '*') => "there is no `*`: name each column, or leave this step out to keep them all",
+        [bar, ..] if is_punct(bar, '|') => {
+            "only the name of a column goes here, not a closure; compute a new column with `.map` first"
+        }
+        _ if starts_with(tokens, "...") => "write `..`, with two dots, for the other columns",
+        _ => "expected the name of a column",
     }
 }
 
@@ -176,7 +199,7 @@ impl Header {
         let tokens = inside(group);
         let items = split(&tokens, Items::Declarations);
         for (index, item) in items.iter().enumerate() {
-            if item.len() == 2 && starts_with(item, "..") {
+            if is_rest(item) {
                 header.rest = Some(item[0].span());
                 if index + 1 < items.len() {
                     errors.over(item, group.span(), "`..` goes last");
@@ -195,8 +218,8 @@ impl Header {
                     format!("expected `,` after the column `{}`; a type is written `{0}: Type`", column.name),
                 );
             }
-            header.is_broken |= !cursor.is_empty()
-                || (column.is_broken && column.ty.iter().any(|token| crate::tokens::is_punct(token, ':')));
+            header.is_broken |=
+                !cursor.is_empty() || (column.is_broken && column.ty.iter().any(|token| is_punct(token, ':')));
             if header.columns.iter().any(|earlier| earlier.name == column.name) {
                 errors
                     .at(column.ident.span(), format!("column `{}` is named twice; rename or remove one", column.name));

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenTree};
 
 use super::{Cell, Closure, Flow, Step, column_name};
 use crate::errors::{Errors, suggestion};
-use crate::tokens::{Cursor, Items, as_group, inside, is_punct, is_word, split, starts_with};
+use crate::tokens::{Cursor, Items, as_group, at_end, inside, is_word, split, starts_with};
 
 pub struct Expect {
     pub span: Span,
@@ -34,10 +34,6 @@ pub struct Rules {
 const FORMS: &str =
     "write `== TABLE`, `contains TABLE`, `.all(…)`, `.unique(…)`, `satisfies |rows| …`, `fails \"…\"` or `succeeds`";
 
-fn at_end(rest: &[TokenTree]) -> bool {
-    is_punct(&rest[0], ';')
-}
-
 impl Expect {
     pub fn parse(span: Span, cursor: &mut Cursor<'_>, errors: &mut Errors) -> Self {
         let mut flow = Flow::parse(cursor, errors);
@@ -60,6 +56,20 @@ impl Check {
     fn parse(flow: &mut Flow, cursor: &mut Cursor<'_>, errors: &mut Errors) -> Self {
         if let Some(step) = flow.steps.pop_if(|step| step.name == "all" || step.name == "unique") {
             return if step.name == "all" { Self::All(step) } else { Self::Unique(step) };
+        }
+        if starts_with(cursor.rest, "!=") {
+            let message = "there is no `!=`, since nearly any wrong result would pass; say what the rows are with `==`, or write `satisfies |rows| …`";
+            errors.over(&cursor.rest[..2], cursor.last, message);
+            return Self::Broken;
+        }
+        if let [_, _, number @ TokenTree::Literal(_), ..] = cursor.rest
+            && let Some(step) = flow.steps.pop_if(|step| step.name == "count" || step.name == "len")
+        {
+            errors.at(
+                step.name.span(),
+                format!("a flow is always a table; to count its rows, write `.agg(n = count()) == [(n), ({number})]`"),
+            );
+            return Self::Broken;
         }
         let slip = cursor.symbol("=");
         slip.into_iter().for_each(|slip| errors.at(slip, "`=` names a flow; to compare, write `==`"));
@@ -118,6 +128,12 @@ impl Rules {
                     cursor.until(|rest| at_end(rest) || is_word(&rest[0], "in") || is_word(&rest[0], "expect"));
                 rules.add_tolerances(keyword, amount, errors);
             } else {
+                if let [TokenTree::Ident(word), after, ..] = cursor.rest
+                    && !super::statement::at_statement(cursor.rest)
+                    && !matches!(after, TokenTree::Ident(_))
+                {
+                    errors.at(word.span(), "expected `;`, `in order` or `within 0.01` after the expected table");
+                }
                 return rules;
             }
         }

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 
 use super::TableSource;
 use crate::errors::Errors;
-use crate::tokens::{Cursor, inside, is_punct};
+use crate::tokens::{Cursor, at_end, inside, is_macro_call, starts_with};
 
 pub struct Flow {
     pub span: Span,
@@ -39,6 +39,9 @@ impl Step {
 
 impl Flow {
     pub fn parse(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Self {
+        if let Some(borrow) = cursor.symbol("&") {
+            errors.at(borrow, "a table can be used again and again with no `&`; remove it");
+        }
         let span = cursor.span();
         let mut flow = match cursor.group(Delimiter::Parenthesis) {
             Some(inner) => Self::parse_all(&inside(inner), inner.span(), errors),
@@ -53,10 +56,7 @@ impl Flow {
                     flow.steps.push(Step { name: name.clone(), arguments: arguments.clone() });
                     continue;
                 }
-                (Some(name), None) => errors.at(
-                    name.span(),
-                    format!("a step takes parentheses: `.{name}(…)`; to keep one column, write `.select({name})`"),
-                ),
+                (Some(name), None) => errors.at(name.span(), crate::lower::step_without_arguments(&name.to_string())),
                 (None, _) => {
                     errors.at(dot, "expected a step after `.`, such as `.map(…)`, `.filter(…)` or `.group_by(…)`")
                 }
@@ -73,7 +73,15 @@ impl Flow {
         if cursor.is_empty() || flow.is_broken() {
             return flow;
         }
-        errors.at(cursor.span(), "expected `.` and a step, or the end of the flow");
+        if starts_with(cursor.rest, "==") {
+            errors.over(
+                &cursor.rest[..2],
+                otherwise,
+                "a comparison has no parentheses around it: `expect flow == […];`",
+            );
+        } else {
+            errors.at(cursor.span(), "expected `.` and a step, a `,`, or the end of the flow");
+        }
         flow.broken(&mut cursor)
     }
 
@@ -82,7 +90,7 @@ impl Flow {
     }
 
     fn broken(self, cursor: &mut Cursor<'_>) -> Self {
-        cursor.until(|rest| is_punct(&rest[0], ';'));
+        cursor.until(at_end);
         Self { source: Source::Broken, steps: Vec::new(), ..self }
     }
 }
@@ -91,19 +99,23 @@ fn source(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Source {
     if let Some(table) = TableSource::parse(cursor, errors) {
         return Source::Table(table);
     }
-    let span = cursor.span();
-    match (cursor.path(), cursor.group(Delimiter::Parenthesis)) {
-        (path @ [_, ..], Some(arguments)) => Source::Call { path: path.to_vec(), arguments: arguments.clone() },
-        ([TokenTree::Ident(name)], None) if !cursor.rest.first().is_some_and(|next| is_punct(next, '!')) => {
-            Source::Name(name.clone())
+    let (span, start) = (cursor.span(), cursor.rest);
+    let problem = match (cursor.path(), cursor.group(Delimiter::Parenthesis)) {
+        ([TokenTree::Ident(word), ..], _)
+            if ["if", "match", "for", "while", "loop"].iter().any(|keyword| word == keyword) =>
+        {
+            format!(
+                "a flow has no `{word}`: its steps are fixed; decide row by row, as in `.filter(|qty| !strict || qty > 0)`"
+            )
         }
-        _ => {
-            errors.at(
-                span,
-                "expected a flow: the name of a `given` or `flow`, a table in `[…]`, or a call of a pipeline",
-            );
-            cursor.until(|rest| is_punct(&rest[0], ';'));
-            Source::Broken
+        (path @ [_, ..], Some(arguments)) => return Source::Call { path: path.to_vec(), arguments: arguments.clone() },
+        ([TokenTree::Ident(name)], None) if !is_macro_call(start) => return Source::Name(name.clone()),
+        _ if matches!(start, [TokenTree::Literal(_), ..]) => {
+            format!("a table goes here, but this is a plain value; as a table it is `[(name), ({})]`", start[0])
         }
-    }
+        _ => "expected a flow: the name of a `given` or `flow`, a table in `[…]`, or a call of a pipeline".into(),
+    };
+    errors.at(span, problem);
+    cursor.until(at_end);
+    Source::Broken
 }

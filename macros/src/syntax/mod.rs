@@ -13,7 +13,7 @@ mod table;
 
 pub use cell::{Cell, duration_nanos};
 pub use closure::Closure;
-pub use column::{Declared, Encoding, Header, column_name};
+pub use column::{Declared, Encoding, Header, check_column_type, column_name};
 pub use expect::{Check, Expect, Rules};
 pub use flow::{Flow, Source, Step};
 pub use generated::{Domain, Generated, Item, any_arguments};

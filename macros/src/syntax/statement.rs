@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenTree};
 
 use super::{Expect, Flow, TableSource};
 use crate::errors::{Errors, suggestion};
-use crate::tokens::{Cursor, Items, as_group, inside, is_punct, is_word, split, starts_with};
+use crate::tokens::{Cursor, Items, as_group, at_end, inside, is_macro_call, is_punct, is_word, split, starts_with};
 
 pub enum Statement {
     /// With no `table` it has a mistake.
@@ -41,13 +41,26 @@ pub struct Body {
 
 const KEYWORDS: [&str; 5] = ["given", "flow", "let", "expect", "use"];
 
-fn at_end(rest: &[TokenTree]) -> bool {
-    is_punct(&rest[0], ';')
-}
-
-fn at_statement(rest: &[TokenTree]) -> bool {
+pub fn at_statement(rest: &[TokenTree]) -> bool {
     // A pipeline may have a table called `flow`.
     KEYWORDS.iter().any(|keyword| is_word(&rest[0], keyword)) && rest.get(1).is_some_and(|next| !is_punct(next, '.'))
+}
+
+/// Whether one of our statements starts here, with two words in a row that Rust would refuse.
+fn at_own_statement(rest: &[TokenTree]) -> bool {
+    matches!(rest, [keyword, TokenTree::Ident(name), ..]
+        if ["given", "flow", "expect"].iter().any(|word| is_word(keyword, word)) && !["as", "else", "in"].iter().any(|word| name == word))
+}
+
+fn not_a_statement(tokens: &[TokenTree]) -> String {
+    let word = tokens[0].to_string();
+    let hint = match word.as_str() {
+        "for" => "; to run a test for several values, give it a parameter: `test name(n in [1, 2]) { … }`".into(),
+        "assert" | "assert_eq" => "; to check a table, write `expect flow == […];`".into(),
+        _ if is_macro_call(tokens) => "; other Rust goes in a `let`: `let () = …;`".into(),
+        _ => suggestion(&word, KEYWORDS),
+    };
+    format!("a statement starts with `given`, `flow`, `let` or `expect`{hint}")
 }
 
 impl Body {
@@ -61,9 +74,7 @@ impl Body {
             } else if place == Place::Pipeline {
                 body.parse_results(&mut cursor, errors);
             } else if cursor.symbol(";").is_none() {
-                let first = &cursor.rest[0];
-                let nearest = suggestion(&first.to_string(), KEYWORDS);
-                errors.at(first.span(), format!("a statement starts with `given`, `flow`, `let` or `expect`{nearest}"));
+                errors.at(cursor.span(), not_a_statement(cursor.rest));
                 cursor.until(at_end);
             }
         }
@@ -73,8 +84,9 @@ impl Body {
 
     fn parse_results(&mut self, cursor: &mut Cursor<'_>, errors: &mut Errors) {
         let span = cursor.span();
-        if let Some(keyword) = cursor.word("return") {
-            errors.at(keyword, "a pipeline's result is its last flow; remove `return`");
+        let keyword = cursor.word("return");
+        if let Some(keyword) = keyword {
+            errors.at(keyword, "a pipeline's result is its last flow, with no `return` before it and no `;` after it");
         }
         let tokens = cursor.until(at_end);
         let tuple = match tokens {
@@ -83,7 +95,7 @@ impl Body {
         };
         let flows = tuple.as_ref().map_or(vec![tokens], |tuple| split(tuple, Items::Expressions));
         self.results = flows.into_iter().map(|flow| Flow::parse_all(flow, span, errors)).collect();
-        if let Some(semicolon) = cursor.symbol(";") {
+        if let Some(semicolon) = cursor.symbol(";").filter(|_| keyword.is_none()) {
             let fix =
                 if cursor.is_empty() { "remove this `;` to make it the result" } else { "name it: `flow name = …;`" };
             errors.at(semicolon, format!("this flow goes nowhere; {fix}"));
@@ -102,7 +114,8 @@ impl Statement {
         } else if let Some(keyword) = cursor.word("expect") {
             Some(Self::Expect(Expect::parse(keyword, cursor, errors)))
         } else {
-            Some(Self::Rust { tokens: cursor.until(at_end).to_vec() })
+            let keyword = cursor.take(1);
+            Some(Self::Rust { tokens: [keyword, cursor.until(|rest| at_end(rest) || at_own_statement(rest))].concat() })
         };
         if !cursor.is_empty() && cursor.symbol(";").is_none() {
             if errors.count() == before {
@@ -135,6 +148,10 @@ impl Statement {
         }
         if cursor.symbol("=").is_none() {
             errors.at(cursor.span(), format!("expected `=`, as in `given {name} = […];`"));
+            return Some(Self::Given { name, schema, table: None });
+        }
+        if cursor.at_word("vec") && is_macro_call(cursor.rest) {
+            errors.over(cursor.take(2), keyword, "a table is written in plain brackets; remove `vec!`");
             return Some(Self::Given { name, schema, table: None });
         }
         let table = TableSource::parse(cursor, errors);

@@ -2,9 +2,9 @@
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
-use super::{Cell, Declared, Generated, Header, any_arguments};
+use super::{Cell, Declared, Generated, Header, any_arguments, duration_nanos};
 use crate::errors::{Errors, count};
-use crate::tokens::{Cursor, Items, as_group, inside, is_punct, split, starts_with};
+use crate::tokens::{Cursor, Items, as_group, at_end, inside, is_punct, is_rest, is_word, split};
 
 #[derive(Clone)]
 pub enum TableSource {
@@ -37,7 +37,7 @@ impl TableSource {
             let values = cursor.group(Delimiter::Parenthesis).cloned();
             if values.is_none() {
                 errors.at(with, "`with` takes values in parentheses, as in `with (host = \"a.org\")`");
-                cursor.until(|rest| is_punct(&rest[0], ';'));
+                cursor.until(at_end);
             }
             values
         });
@@ -62,6 +62,8 @@ pub struct Written {
     pub fill: Option<Span>,
     /// Whether the columns are not those that were meant.
     pub is_broken: bool,
+    /// Whether it has a mistake, so that rows may be left out.
+    pub has_mistake: bool,
 }
 
 impl Written {
@@ -75,6 +77,7 @@ impl Written {
             shared: Vec::new(),
             fill: None,
             is_broken: false,
+            has_mistake: false,
         };
         match tuples.split_first() {
             None => table.is_broken = errors.count() > before,
@@ -95,6 +98,7 @@ impl Written {
             }
         }
         with.into_iter().for_each(|with| table.add_shared(with, errors));
+        table.has_mistake = errors.count() > before;
         table
     }
 
@@ -142,8 +146,15 @@ impl Written {
 
     fn add_shared(&mut self, with: &Group, errors: &mut Errors) {
         for item in split(&inside(with), Items::Declarations) {
-            if item.len() == 2 && starts_with(item, "..") {
+            if is_rest(item) {
                 self.fill = Some(item[0].span());
+                continue;
+            }
+            if let [name, colon, TokenTree::Literal(_)] = item
+                && is_punct(colon, ':')
+            {
+                errors.at(colon.span(), format!("a value follows `=`: `{name} = {}`", item[2]));
+                self.is_broken = true;
                 continue;
             }
             let mut cursor = Cursor::new(item, with.span());
@@ -202,20 +213,53 @@ fn row(tuple: &Group, errors: &mut Errors) -> Option<Row> {
     let tokens = inside(tuple);
     let mut cells = Vec::new();
     for item in split(&tokens, Items::Expressions) {
-        match item {
-            [] => errors.at(tuple.span(), "this row has an empty cell; write `null` for a missing value"),
-            [first @ TokenTree::Literal(_), TokenTree::Literal(_), ..] => {
-                errors.at(first.span(), "expected `,` after this cell")
-            }
-            [_, _] if starts_with(item, "..") => {
-                errors.over(item, tuple.span(), "`..` goes only in the header; leave it out of the rows")
-            }
-            _ => {
-                cells.push(Cell::parse(item));
-                continue;
-            }
+        if let Some((tokens, problem)) = slip(item) {
+            errors.over(tokens, tuple.span(), problem);
+            return None;
         }
-        return None;
+        cells.push(Cell::parse(item));
     }
     Some(Row { span: tuple.span(), cells })
+}
+
+/// What is wrong with a cell, if its tokens alone show that, and where.
+fn slip(cell: &[TokenTree]) -> Option<(&[TokenTree], String)> {
+    let has_digits = |token: &TokenTree, count: usize| {
+        let text = token.to_string();
+        text.len() == count && text.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_word_cell = |token: &TokenTree| ["null", "true", "false", "_"].iter().any(|word| is_word(token, word));
+    Some(match cell {
+        [] => (cell, "this row has an empty cell; write `null` for a missing value".into()),
+        [first, second @ (TokenTree::Literal(_) | TokenTree::Ident(_)), ..]
+            if (matches!(first, TokenTree::Literal(_)) || is_word_cell(first)) && !is_word(second, "as") =>
+        {
+            (&cell[..1], "expected `,` after this cell".into())
+        }
+        _ if is_rest(cell) => (cell, "`..` goes only in the header; leave it out of the rows".into()),
+        [year, first, month, second, day]
+            if is_punct(first, '-')
+                && is_punct(second, '-')
+                && has_digits(year, 4)
+                && has_digits(month, 2)
+                && has_digits(day, 2) =>
+        {
+            (cell, format!("a date goes in quotes, or it is a subtraction: `\"{year}-{month}-{day}\"`"))
+        }
+        [TokenTree::Literal(number)] if has_unknown_unit(&number.to_string()) => {
+            (cell, format!("`{number}` is no duration; the units are `ns`, `us`, `ms`, `s`, `m`, `h` and `d`"))
+        }
+        _ => return None,
+    })
+}
+
+/// Whether a literal is a number and then letters that are neither a unit nor a part of Rust's own numbers.
+fn has_unknown_unit(literal: &str) -> bool {
+    let unit = literal.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '_');
+    unit.len() < literal.len()
+        && !unit.is_empty()
+        && unit.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && !literal.starts_with("0x")
+        && !unit.ends_with("size")
+        && duration_nanos(&format!("1{unit}")).is_none()
 }

@@ -63,7 +63,7 @@ macro_rules! __owned_value {
         type Like<U: $crate::__private::Value> = U;
 
         #[inline]
-        fn lend(column: &$crate::__private::Reader<'_>, row: usize) -> Self {
+        fn lend(column: &$crate::__private::Reader<'_>, row: ::core::primitive::usize) -> Self {
             <Self as $crate::__private::Value>::read(column, row)
         }
     };

@@ -6,7 +6,8 @@
 use std::borrow::Borrow;
 use std::sync::{Mutex, PoisonError};
 
-pub struct Capture<'a, T>(pub &'a T);
+/// Holds a reference to the variable.
+pub struct Capture<R>(pub R);
 
 /// Holds a copy of what a reference points at.
 pub struct Borrowed<T: ToOwned + ?Sized> {
@@ -19,13 +20,29 @@ pub struct Owned<T> {
     spare: Mutex<Vec<T>>,
 }
 
-pub trait KeepBorrowed<T: ToOwned + ?Sized> {
-    fn keep(&self) -> Borrowed<T>;
+/// A reference to a plain `&T`. Unlike the pattern `&&T`, this leaves `T` unknown for a variable that has a
+/// mistake of its own, so that there is no second error.
+pub trait Reference {
+    type Target: ToOwned + ?Sized;
+
+    fn copy_target(&self) -> <Self::Target as ToOwned>::Owned;
 }
 
-impl<T: ToOwned + ?Sized> KeepBorrowed<T> for &Capture<'_, &T> {
-    fn keep(&self) -> Borrowed<T> {
-        Borrowed { value: T::to_owned(self.0) }
+impl<T: ToOwned + ?Sized> Reference for &&T {
+    type Target = T;
+
+    fn copy_target(&self) -> T::Owned {
+        T::to_owned(self)
+    }
+}
+
+pub trait KeepBorrowed<R: Reference> {
+    fn keep(&self) -> Borrowed<R::Target>;
+}
+
+impl<R: Reference> KeepBorrowed<R> for &Capture<R> {
+    fn keep(&self) -> Borrowed<R::Target> {
+        Borrowed { value: self.0.copy_target() }
     }
 }
 
@@ -35,7 +52,7 @@ pub trait KeepOwned<T> {
         T: Shareable;
 }
 
-impl<T> KeepOwned<T> for Capture<'_, T> {
+impl<T> KeepOwned<T> for Capture<&T> {
     fn keep(&self) -> Owned<T>
     where
         T: Shareable,

@@ -23,10 +23,11 @@ fn value<T: FromLiteral>(literal: Literal) -> T {
     }
 }
 
+// The functions that these traits bound stand outside the macro, or rustc would quote all of it in each error.
 macro_rules! literal_kind {
     (
-        $variant:ident($token:ty), $cell:ident: $in_cell:ident = $cell_message:literal,
-        $value:ident: $takes:ident = $value_message:literal, $note:literal, [$($ty:ty),*]
+        $in_cell:ident = $cell_message:literal,
+        $takes:ident = $value_message:literal, $note:literal, [$($ty:ty),*]
     ) => {
         #[diagnostic::on_unimplemented(message = $value_message, label = "expected `{Self}`", note = $note)]
         pub trait $takes: FromLiteral {}
@@ -44,52 +45,88 @@ macro_rules! literal_kind {
 
         #[diagnostic::do_not_recommend]
         impl<T: $takes> $in_cell for T {}
-
-        pub fn $cell<T: $in_cell>(column: Col<T>, token: $token) -> Cell<T> {
-            Cell(Literal::$variant(token), column)
-        }
-
-        #[track_caller]
-        pub fn $value<T: $takes>(token: $token) -> T {
-            value(Literal::$variant(token))
-        }
     };
 }
 
-literal_kind!(Text(&'static str),
-    text: TextCell = "this cell is text, but its column is `{Self}`",
-    text_value: TakesText = "this is text, but `{Self}` is needed here",
+literal_kind!(
+    TextCell = "this cell is text, but its column is `{Self}`",
+    TakesText = "this is text, but `{Self}` is needed here",
     "only text, dates and times are written in quotes",
     [String, &str, Date, Timestamp, NaiveDateTime]
 );
 
-literal_kind!(Fraction(&'static str),
-    fraction: FractionCell = "this cell is a fraction, but its column is `{Self}`",
-    fraction_value: TakesFraction = "this is a fraction, but `{Self}` is needed here",
+pub fn text<T: TextCell>(column: Col<T>, token: &'static str) -> Cell<T> {
+    Cell(Literal::Text(token), column)
+}
+
+#[track_caller]
+pub fn text_value<T: TakesText>(token: &'static str) -> T {
+    value(Literal::Text(token))
+}
+
+literal_kind!(
+    FractionCell = "this cell is a fraction, but its column is `{Self}`",
+    TakesFraction = "this is a fraction, but `{Self}` is needed here",
     "a fraction needs the type `f64`, `f32` or `Decimal`; text goes in quotes",
     [f32, f64, Decimal]
 );
 
-literal_kind!(Bool(bool),
-    boolean: BoolCell = "this cell is a `bool`, but its column is `{Self}`",
-    boolean_value: TakesBool = "this is a `bool`, but `{Self}` is needed here",
+pub fn fraction<T: FractionCell>(column: Col<T>, token: &'static str) -> Cell<T> {
+    Cell(Literal::Fraction(token), column)
+}
+
+#[track_caller]
+pub fn fraction_value<T: TakesFraction>(token: &'static str) -> T {
+    value(Literal::Fraction(token))
+}
+
+literal_kind!(
+    BoolCell = "this cell is a `bool`, but its column is `{Self}`",
+    TakesBool = "this is a `bool`, but `{Self}` is needed here",
     "write a value of that type, or make the type `bool`",
     [bool]
 );
 
-literal_kind!(Bytes(&'static [u8]),
-    bytes: BytesCell = "this cell is bytes, but its column is `{Self}`",
-    bytes_value: TakesBytes = "this is bytes, but `{Self}` is needed here",
+pub fn boolean<T: BoolCell>(column: Col<T>, token: bool) -> Cell<T> {
+    Cell(Literal::Bool(token), column)
+}
+
+#[track_caller]
+pub fn boolean_value<T: TakesBool>(token: bool) -> T {
+    value(Literal::Bool(token))
+}
+
+literal_kind!(
+    BytesCell = "this cell is bytes, but its column is `{Self}`",
+    TakesBytes = "this is bytes, but `{Self}` is needed here",
     "leave out the `b` for text, or make the type `Bytes`",
     [Bytes, &[u8]]
 );
 
-literal_kind!(Duration(i128),
-    duration: DurationCell = "this cell is a duration, but its column is `{Self}`",
-    duration_value: TakesDuration = "this is a duration, but `{Self}` is needed here",
+pub fn bytes<T: BytesCell>(column: Col<T>, token: &'static [u8]) -> Cell<T> {
+    Cell(Literal::Bytes(token), column)
+}
+
+#[track_caller]
+pub fn bytes_value<T: TakesBytes>(token: &'static [u8]) -> T {
+    value(Literal::Bytes(token))
+}
+
+literal_kind!(
+    DurationCell = "this cell is a duration, but its column is `{Self}`",
+    TakesDuration = "this is a duration, but `{Self}` is needed here",
     "a duration needs the type `TimeDelta`",
     [TimeDelta]
 );
+
+pub fn duration<T: DurationCell>(column: Col<T>, token: i128) -> Cell<T> {
+    Cell(Literal::Duration(token), column)
+}
+
+#[track_caller]
+pub fn duration_value<T: TakesDuration>(token: i128) -> T {
+    value(Literal::Duration(token))
+}
 
 /// An integer is passed as the user's own token, so that rustc refuses `300` for a `u8`.
 #[diagnostic::on_unimplemented(
@@ -150,6 +187,35 @@ impl<T: TakesInteger> IntegerCell for T {
 
 pub fn integer<T: IntegerCell<Token = N>, N>(column: Col<T>, token: N) -> Cell<T> {
     Cell(Literal::Integer(T::widen(token)), column)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this cell is a negative number, but its column is `{Self}`",
+    label = "expected `{Self}`",
+    note = "a negative number needs a type such as `i64`, `f64` or `Decimal`"
+)]
+pub trait NegativeCell {
+    type Token: Into<i128>;
+}
+
+macro_rules! negative_cells {
+    ($($ty:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl NegativeCell for $ty {
+            type Token = <$ty as TakesInteger>::Token;
+        }
+    )*};
+}
+
+negative_cells!(i8, i16, i32, i64, f32, f64, Decimal);
+
+#[diagnostic::do_not_recommend]
+impl<T: NegativeCell> NegativeCell for Option<T> {
+    type Token = T::Token;
+}
+
+pub fn negative<T: NegativeCell<Token = N>, N: Into<i128>>(column: Col<T>, token: N) -> Cell<T> {
+    Cell(Literal::Integer(token.into()), column)
 }
 
 #[track_caller]

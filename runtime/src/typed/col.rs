@@ -85,7 +85,7 @@ pub trait Declarable {
 
 #[diagnostic::do_not_recommend]
 impl<T: Value> Declarable for T {
-    type Same = T;
+    type Same = T::Column;
 }
 
 /// The column that holds `value`.
@@ -121,6 +121,13 @@ pub fn handles<S: Shape<Handles = H>, H>(_: Col<S>, handles: H) -> H {
 pub fn never<T>() -> T {
     unreachable!("a probe is never called")
 }
+
+/// Follows a `.` that the user has yet to type a name after.
+pub trait Unfinished {
+    fn unfinished(&self) {}
+}
+
+impl<T: ?Sized> Unfinished for T {}
 
 /// Gives `value` the type of a column.
 #[inline(always)]

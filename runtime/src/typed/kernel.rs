@@ -158,27 +158,31 @@ pub fn outcome<R: Outcome<Value = T, Error = E>, T, E>(result: R) -> Result<T, E
 }
 
 #[diagnostic::on_unimplemented(
+    message = "the error of a `try_map` says why the row failed, but `{Self}` cannot be printed",
+    label = "this fails with `{Self}`",
+    note = "use an error type that implements `Display`, or `.map_err(|_| \"why\")`"
+)]
+pub trait Reason: Display {}
+
+#[diagnostic::do_not_recommend]
+impl<E: Display> Reason for E {}
+
+#[inline(always)]
+pub fn reason<E: Reason>(error: &E) -> &dyn Display {
+    error
+}
+
+#[diagnostic::on_unimplemented(
     message = "`flat_map` needs an iterator, a collection or an `Option`, but this closure gives `{Self}`",
     label = "one value",
     note = "use `.map` to make one value for each row"
 )]
-pub trait Items {
-    type Iter;
-
-    fn items(self) -> Self::Iter;
-}
+pub trait Items: IntoIterator {}
 
 #[diagnostic::do_not_recommend]
-impl<I: IntoIterator> Items for I {
-    type Iter = I::IntoIter;
-
-    #[inline(always)]
-    fn items(self) -> I::IntoIter {
-        self.into_iter()
-    }
-}
+impl<I: IntoIterator> Items for I {}
 
 #[inline(always)]
-pub fn items<I: Items<Iter = J>, J>(items: I) -> J {
-    items.items()
+pub fn items<I: Items<Item = T>, T>(items: I) -> impl Iterator<Item = T> {
+    items.into_iter()
 }

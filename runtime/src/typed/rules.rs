@@ -1,6 +1,7 @@
 //! Which types go together, and what each aggregate gives. Each rule is a trait of its own, for the sake of its message.
 //!
-//! `Name` is a type that the macros name after the column, since a message can only show types.
+//! `Name` is a type that the macros name after the column, since a message can only show types. The function
+//! that applies a rule stands outside the macro that declares it, or rustc would quote all of that in each error.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use super::Col;
 use crate::columns::{Date, Timestamp};
 
 macro_rules! agreement {
-    ($check:ident, $rule:ident, [$(($this:ty, $other:ty)),*], $($diagnostic:tt)*) => {
+    ($rule:ident, [$(($this:ty, $other:ty)),*], $($diagnostic:tt)*) => {
         #[diagnostic::on_unimplemented($($diagnostic)*)]
         pub trait $rule<Other, Name> {}
 
@@ -19,62 +20,83 @@ macro_rules! agreement {
             #[diagnostic::do_not_recommend]
             impl<T, Name> $rule<$other, Name> for $this {}
         )*
-
-        #[inline(always)]
-        pub fn $check<Name, T: $rule<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
     };
 }
 
-agreement!(serves_input, ServesInput, [(T, T), (T, Option<T>)],
+agreement!(ServesInput, [(T, T), (T, Option<T>)],
     message = "column `{Name}` is `{Self}` in this table, but the pipeline needs `{Other}`",
     label = "`{Name}` is `{Self}` here",
     note = "change the type in the table's header, or convert the column with `.map` or `.fill_null` first"
 );
 
-agreement!(serves_output, ServesOutput, [(T, T), (T, Option<T>)],
+#[inline(always)]
+pub fn serves_input<Name, T: ServesInput<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(ServesOutput, [(T, T), (T, Option<T>)],
     message = "the body gives column `{Name}` the type `{Self}`, but the signature says `{Other}`",
     label = "`{Name}` is declared here",
     note = "change the signature, or convert the column with `.map` or `.fill_null`"
 );
 
-agreement!(passes_through, PassesThrough, [(T, T), (T, Option<T>)],
+#[inline(always)]
+pub fn serves_output<Name, T: ServesOutput<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(PassesThrough, [(T, T), (T, Option<T>)],
     message = "the body changes column `{Name}` from `{Other}` to `{Self}`, but `..` passes it through",
     label = "this keeps `{Name}` as `{Other}`",
     note = "declare it in the result: `{{ {Name}: {Self}, .. }}`"
 );
 
-agreement!(is_stated, IsStated, [(T, T), (T, Option<T>)],
+#[inline(always)]
+pub fn passes_through<Name, T: PassesThrough<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(IsStated, [(T, T), (T, Option<T>)],
     message = "column `{Name}` is `{Self}`, but its type is written as `{Other}`",
     label = "this is not `{Self}`",
     note = "correct the type, or leave it out"
 );
 
-agreement!(gives_stated, GivesStated, [(T, T), (T, Option<T>)],
+#[inline(always)]
+pub fn is_stated<Name, T: IsStated<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(GivesStated, [(T, T), (T, Option<T>)],
     message = "this gives `{Self}`, but column `{Name}` is declared as `{Other}`",
     label = "expected `{Other}`",
     note = "convert the value, or change the type"
 );
 
-agreement!(joins_with, JoinsWith, [(T, T), (T, Option<T>), (Option<T>, T)],
+#[inline(always)]
+pub fn gives_stated<Name, T: GivesStated<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(JoinsWith, [(T, T), (T, Option<T>), (Option<T>, T)],
     message = "the join key `{Name}` is `{Self}` on the left, but `{Other}` on the right",
     label = "keys of different types",
     note = "give both sides one type: convert one with `.map` before the join"
 );
 
-agreement!(lines_up_with, LinesUpWith, [(T, T), (T, Option<T>), (Option<T>, T)],
+#[inline(always)]
+pub fn joins_with<Name, T: JoinsWith<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(LinesUpWith, [(T, T), (T, Option<T>), (Option<T>, T)],
     message = "column `{Name}` is `{Self}` in the first table, but `{Other}` in the second",
     label = "`{Name}` is `{Other}` here",
     note = "give both one type: write it in the table's header, or convert the column with `.map`"
 );
 
-agreement!(unpivots_with, UnpivotsWith, [(T, T), (T, Option<T>), (Option<T>, T)],
+#[inline(always)]
+pub fn lines_up_with<Name, T: LinesUpWith<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
+agreement!(UnpivotsWith, [(T, T), (T, Option<T>), (Option<T>, T)],
     message = "column `{Name}` is `{Self}`, but the columns listed before it are `{Other}`",
     label = "another type",
     note = "their values go into one column, so convert them to one type with `.map` first"
 );
 
+#[inline(always)]
+pub fn unpivots_with<Name, T: UnpivotsWith<Other, Name>, Other>(_: Col<T>, _: Col<Other>) {}
+
 macro_rules! aggregate {
-    ($function:ident, $rule:ident, [$($($input:ty),+ => $output:ty);*], $($diagnostic:tt)*) => {
+    ($rule:ident, [$($($input:ty),+ => $output:ty);*], $($diagnostic:tt)*) => {
         #[diagnostic::on_unimplemented($($diagnostic)*)]
         pub trait $rule {
             type Output;
@@ -91,34 +113,44 @@ macro_rules! aggregate {
         impl<T: $rule> $rule for Option<T> {
             type Output = Option<T::Output>;
         }
-
-        #[inline(always)]
-        pub fn $function<T: $rule<Output = U>, U>(_: Col<T>) -> Col<U> {
-            Col::new()
-        }
     };
 }
 
-aggregate!(sum, Sum,
+aggregate!(Sum,
     [i8, i16, i32, i64 => i64; u8, u16, u32, u64 => u64; f32 => f32; f64 => f64; Decimal => Decimal; TimeDelta => TimeDelta],
     message = "`sum` needs a column of numbers, but this one is `{Self}`",
     label = "a column of `{Self}`",
     note = "convert it with `.map` or `.try_map` first, or count rows with `count()`"
 );
 
-aggregate!(average, Average,
+#[inline(always)]
+pub fn sum<T: Sum<Output = U>, U>(_: Col<T>) -> Col<U> {
+    Col::new()
+}
+
+aggregate!(Average,
     [i8, i16, i32, i64, u8, u16, u32, u64, f64 => f64; f32 => f32; Decimal => Decimal; TimeDelta => TimeDelta],
     message = "`mean` and `median` need a column of numbers, but this one is `{Self}`",
     label = "a column of `{Self}`",
     note = "convert it with `.map` or `.try_map` first"
 );
 
-aggregate!(stddev, Stddev,
+#[inline(always)]
+pub fn average<T: Average<Output = U>, U>(_: Col<T>) -> Col<U> {
+    Col::new()
+}
+
+aggregate!(Stddev,
     [i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, Decimal => f64],
     message = "`stddev` needs a column of numbers, but this one is `{Self}`",
     label = "a column of `{Self}`",
     note = "convert it with `.map` or `.try_map` first"
 );
+
+#[inline(always)]
+pub fn stddev<T: Stddev<Output = U>, U>(_: Col<T>) -> Col<U> {
+    Col::new()
+}
 
 /// A column whose values a pivot can list by bare names.
 #[diagnostic::on_unimplemented(
@@ -160,7 +192,7 @@ pub fn row_count(rows: impl RowCount) -> Option<usize> {
 }
 
 macro_rules! attribute {
-    ($check:ident, $rule:ident, [$($ty:ty),*], $message:literal) => {
+    ($rule:ident, [$($ty:ty),*], $message:literal) => {
         #[diagnostic::on_unimplemented(message = $message, label = "remove the attribute, or change the type")]
         pub trait $rule {}
 
@@ -174,19 +206,18 @@ macro_rules! attribute {
         impl<T: $rule> $rule for Vec<T> {}
         #[diagnostic::do_not_recommend]
         impl<K, V: $rule> $rule for BTreeMap<K, V> {}
-
-        #[inline(always)]
-        pub fn $check<T: $rule>(_: Col<T>) {}
     };
 }
 
-attribute!(has_decimals, HasDecimals, [Decimal], "`#[schema(decimal(…))]` is for a `Decimal`, but this is `{Self}`");
-attribute!(
-    has_times,
-    HasTimes,
-    [Timestamp, NaiveDateTime, TimeDelta],
-    "`#[schema(nanos)]` is for a time, but this is `{Self}`"
-);
+attribute!(HasDecimals, [Decimal], "`#[schema(decimal(…))]` is for a `Decimal`, but this is `{Self}`");
+
+#[inline(always)]
+pub fn has_decimals<T: HasDecimals>(_: Col<T>) {}
+
+attribute!(HasTimes, [Timestamp, NaiveDateTime, TimeDelta], "`#[schema(nanos)]` is for a time, but this is `{Self}`");
+
+#[inline(always)]
+pub fn has_times<T: HasTimes>(_: Col<T>) {}
 
 #[diagnostic::on_unimplemented(
     message = "a range is of numbers, dates or times, but this is `{Self}`",

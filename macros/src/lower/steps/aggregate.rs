@@ -165,7 +165,7 @@ impl Aggregate {
                 .at(closure.span, format!("the closure's first parameter is the value so far, as in `{example}`"));
             return None;
         };
-        let mut called = lowering.called(relation, &closure, 1, None);
+        let mut called = lowering.called(relation, &closure, 1, false);
         mentions(arguments[0], &mut called.mentions);
         let stated = (!target.ty.is_empty()).then(|| lowering.stated(target));
         let cell = Cell::parse(arguments[0]);

@@ -7,7 +7,7 @@ use super::Written;
 use crate::lower::Lowering;
 use crate::lower::closure::Called;
 use crate::lower::relation::{Column, Relation};
-use crate::tokens::{mentions, text};
+use crate::tokens::{expression_text, mentions};
 
 pub fn filter(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Written<'_>) -> Option<()> {
     let [condition] = step.arguments else {
@@ -23,7 +23,7 @@ pub fn assert(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Writt
         return step.misused(lowering, &[], "`assert` takes a closure and a message");
     };
     let closure = lowering.closure(relation, condition, step.span, "|qty| qty > 0")?;
-    let mut called = lowering.called(relation, &closure, 0, Some(quote!(::core::primitive::bool)));
+    let mut called = lowering.called(relation, &closure, 0, true);
     let message = match step.arguments.get(1) {
         Some(message) => {
             mentions(message, &mut called.mentions);
@@ -31,7 +31,7 @@ pub fn assert(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Writt
             lowering.rust(message)
         }
         None => {
-            let condition = text(&closure.body);
+            let condition = expression_text(&closure.body);
             quote!(#condition)
         }
     };

@@ -8,13 +8,16 @@ use crate::errors;
 use crate::lower::Lowering;
 use crate::lower::relation::{Column, Relation};
 use crate::syntax::Closure;
-use crate::tokens::{Cursor, is_punct, name_of, starts_with};
+use crate::tokens::{Cursor, is_punct, is_word, name_of, starts_with};
 
 pub fn join(lowering: &mut Lowering<'_>, left: &mut Relation, step: &Written<'_>) -> Option<()> {
     let Some((table @ [_, ..], mut rest)) = step.arguments.split_first() else {
         return step.misused(lowering, &[], "name the other table");
     };
     let right = lowering.flow_argument(table, step.span, "right");
+    if right.is_unknown && rest.is_empty() {
+        return None;
+    }
     let condition = rest.last().copied().filter(|last| Closure::parse(last).is_some());
     rest = &rest[..rest.len() - usize::from(condition.is_some())];
     let kind = match step.name {
@@ -127,15 +130,20 @@ fn keys(
         let mut cursor = Cursor::new(item, step.span);
         let first = cursor.until(|rest| starts_with(rest, "=="));
         let second = if cursor.symbol("==").is_some() { cursor.rest } else { first };
-        if [first, second]
-            .iter()
-            .any(|side| side.iter().any(|token| "=.<>&!".chars().any(|punct| is_punct(token, punct))))
+        if let [left, equals, right] = item
+            && is_punct(equals, '=')
+            && !is_word(left, "on")
         {
-            return step.misused(
-                lowering,
-                item,
-                "any other condition goes in a closure after the keys; a key is a bare name or `left == right`",
-            );
+            lowering.errors.at(equals.span(), format!("keys are compared with `==`: `{left} == {right}`"));
+            return None;
+        }
+        if item.first().is_some_and(|first| is_word(first, "on")) && first.len() > 1 {
+            return step.misused(lowering, item, "the keys follow the table, with no `on`");
+        }
+        if first.iter().chain(second).any(|token| "=<>&!".chars().any(|punct| is_punct(token, punct))) {
+            let problem =
+                "a key is a bare name or `left == right`, and any other condition goes in a closure after the keys";
+            return step.misused(lowering, item, problem);
         }
         let left_name = lowering.only_name(first, step.span)?;
         let right_name =

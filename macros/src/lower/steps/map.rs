@@ -8,7 +8,7 @@ use crate::lower::Lowering;
 use crate::lower::closure::Called;
 use crate::lower::relation::{Column, Relation};
 use crate::syntax::{Cell, Closure, Declared, Header};
-use crate::tokens::Cursor;
+use crate::tokens::{Cursor, expression_text, is_punct, is_word, starts_with};
 
 /// `name = value`, `name: Type = value` or `(a, b) = value`.
 pub struct Assignment<'a> {
@@ -17,11 +17,46 @@ pub struct Assignment<'a> {
     pub value: &'a [TokenTree],
 }
 
+fn has_equals(tokens: &[TokenTree]) -> bool {
+    tokens.iter().any(|token| is_punct(token, '='))
+}
+
+/// How an argument fails to be `name = value`, and where.
+fn slip(tokens: &[TokenTree]) -> Option<(&[TokenTree], String)> {
+    let starts_another = |index: &usize| match &tokens[index - 1..] {
+        [before, TokenTree::Ident(_), rest @ ..] if starts_with(rest, "=") => {
+            has_equals(&tokens[..*index])
+                && !matches!(before, TokenTree::Punct(_))
+                && !["let", "mut", "ref"].iter().any(|word| is_word(before, word))
+        }
+        _ => false,
+    };
+    Some(match tokens {
+        [TokenTree::Ident(_), rest @ ..] if starts_with(rest, "==") => {
+            (&rest[..2], "a column is named with one `=`".into())
+        }
+        [TokenTree::Ident(_), rest @ ..]
+            if starts_with(rest, ":") && (!has_equals(rest) || starts_with(&rest[1..], "|")) =>
+        {
+            (&rest[..1], "a column is named with `=`, not `:`".into())
+        }
+        [value @ .., keyword, TokenTree::Ident(name)] if is_word(keyword, "as") && !has_equals(value) => {
+            (tokens, format!("the name goes first: `{name} = {}`", expression_text(value)))
+        }
+        _ if !has_equals(tokens) || Closure::parse(tokens).is_some() => {
+            (tokens, "name the column before an `=`".into())
+        }
+        _ => {
+            let next = (1..tokens.len()).find(starts_another)?;
+            (&tokens[next..=next], "expected `,` before the next column".into())
+        }
+    })
+}
+
 impl<'a> Assignment<'a> {
     pub fn parse(lowering: &mut Lowering<'_>, step: &Written<'_>, tokens: &'a [TokenTree]) -> Option<Self> {
-        let has_equals = (0..tokens.len()).any(|index| crate::tokens::is_punct(&tokens[index], '='));
-        if !has_equals || Closure::parse(tokens).is_some() {
-            return step.misused(lowering, tokens, "give the column a name");
+        if let Some((tokens, problem)) = slip(tokens) {
+            return step.misused(lowering, tokens, &problem);
         }
         let mut cursor = Cursor::new(tokens, step.span);
         let tuple = cursor.group(Delimiter::Parenthesis);
@@ -29,7 +64,7 @@ impl<'a> Assignment<'a> {
             Some(tuple) => Some(Header::parse(tuple, &mut lowering.errors)).filter(|header| !header.is_broken)?.columns,
             None => vec![Declared::parse(&mut cursor, &mut lowering.errors)?],
         };
-        if targets.iter().any(|target| target.is_broken && !crate::tokens::starts_with(cursor.rest, "=")) {
+        if targets.iter().any(|target| target.is_broken && !starts_with(cursor.rest, "=")) {
             return None;
         }
         if cursor.symbol("=").is_none() || cursor.is_empty() || targets.is_empty() {
@@ -42,6 +77,12 @@ impl<'a> Assignment<'a> {
     pub fn parse_all(lowering: &mut Lowering<'_>, step: &Written<'a>) -> Option<Vec<Self>> {
         if step.arguments.is_empty() {
             return step.misused(lowering, &[], "name at least one column");
+        }
+        // Arguments with no `=` at all are one misunderstanding, as in `.rename(old, new)`.
+        if let [first, _, ..] = step.arguments
+            && !step.arguments.iter().any(|tokens| has_equals(tokens))
+        {
+            return Self::parse(lowering, step, first).map(|only| vec![only]);
         }
         let all: Vec<_> = step.arguments.iter().map(|tokens| Self::parse(lowering, step, tokens)).collect();
         all.into_iter().collect()
@@ -69,13 +110,14 @@ pub fn map(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Written<
             computed(lowering, relation, step, &assignment, |result, value, store| {
                 let outcome = quote_spanned!(result.span()=> __pt::outcome(#result));
                 let error = Ident::new("__error", result.span());
+                let reason = quote_spanned!(result.span()=> __pt::reason(&#error));
                 quote!(match #outcome {
                     ::core::result::Result::Ok(#value) => { #store }
-                    ::core::result::Result::Err(#error) => { (&&__pt::OpenError(&#error)).settle(); __output.reject(&#error); }
+                    ::core::result::Result::Err(#error) => { (&&__pt::OpenError(&#error)).settle(); __output.reject(#reason); }
                 })
             })
         } else {
-            computed(lowering, relation, step, &assignment, |result, value, store| quote!(let #value = #result; #store))
+            computed(lowering, relation, step, &assignment, |result, value, store| quote!(let #value: _ = #result; #store))
         });
     }
     let site = step.site;
@@ -112,7 +154,7 @@ fn computed(
             .for_each(|target| relation.place(Column { name: target.name.clone(), handle: unknown.clone() }));
         return quote!(#unknown);
     };
-    let called = lowering.called(relation, &closure, 0, None);
+    let called = lowering.called(relation, &closure, 0, false);
     let span = closure.result_span();
     let (mut values, mut store, mut fields) = (Vec::new(), TokenStream::new(), Vec::new());
     for (index, target) in assignment.targets.iter().enumerate() {
@@ -127,7 +169,8 @@ fn computed(
     let pattern = if assignment.is_tuple { quote_spanned!(span=> (#(#values),*)) } else { quote!(#(#values)*) };
     let result = lowering.fixed("__result", span);
     let (Called { inputs, call, .. }, site, unpacked) = (&called, step.site, unpack(&result, &pattern, &store));
-    let kernel = lowering.row_kernel(&called, &quote!(let #result = #call; #unpacked));
+    // With `: _`, rustc does not ask the user to give our variable a type.
+    let kernel = lowering.row_kernel(&called, &quote!(let #result: _ = #call; #unpacked));
     quote!(#kernel.function(#site, #inputs, &[#(#fields),*]))
 }
 
@@ -138,6 +181,7 @@ fn constant(
     assignment: &Assignment<'_>,
 ) -> TokenStream {
     let mut cell = Cell::parse(assignment.value);
+    lowering.check_bare_word(&mut cell);
     let (column, field) = lowering.declare(&assignment.targets[0], vec![&mut cell]);
     let site = step.site;
     let writer = lowering.writer(quote!(__pt::Writer::new(#site, &[#field])));

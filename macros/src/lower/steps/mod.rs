@@ -18,7 +18,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use super::Lowering;
 use super::call::Call;
 use super::relation::Relation;
-use crate::errors::suggestion;
+use crate::errors::{nearest, suggestion};
 use crate::syntax::Step;
 use crate::tokens::{Cursor, Items, inside, split};
 
@@ -112,7 +112,7 @@ impl Lowering<'_> {
         }
         let Some(&(_, lower, takes_groups, _)) = STEPS.iter().find(|step| step.0 == name) else {
             self.errors.at(span, unknown_step(&name));
-            return vec![self.unknown_relation()];
+            return self.lost_call();
         };
         if !takes_groups {
             relation = self.ungrouped(relation);
@@ -135,9 +135,17 @@ impl Lowering<'_> {
                     span,
                     "`.pipe` takes a pipeline's name and then its other arguments, as in `.pipe(since, start)`",
                 );
-                vec![self.unknown_relation()]
+                self.lost_call()
             }
         }
+    }
+}
+
+/// What to say of `.name` with no parentheses after it.
+pub fn step_without_arguments(name: &str) -> String {
+    match nearest(name, STEPS.iter().map(|step| step.0)) {
+        Some(step) => format!("a step takes parentheses, as in `{}`", usage(step)),
+        None => format!("a table has no fields; to keep one column, write `.select({name})`"),
     }
 }
 
@@ -151,13 +159,13 @@ fn unknown_step(name: &str) -> String {
         _ => {
             let names = || STEPS.iter().map(|step| step.0).chain(["trap", "pipe"]);
             match suggestion(name, names()) {
-                nearest if nearest.is_empty() => {
+                hint if hint.is_empty() => {
                     format!(
                         "no step `{name}`; if it is a pipeline, write `.pipe({name})`\nsteps: {}",
                         names().collect::<Vec<_>>().join(", ")
                     )
                 }
-                nearest => format!("no step `{name}`{nearest}"),
+                hint => format!("no step `{name}`{hint}"),
             }
         }
     }

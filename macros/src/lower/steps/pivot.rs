@@ -9,7 +9,7 @@ use super::group::{add_distinct, collapse, take_keys};
 use crate::lower::relation::{Column, Relation, name_list};
 use crate::lower::{Lowering, located};
 use crate::syntax::{Cell, Declared, column_name};
-use crate::tokens::{Cursor, Items, inside, split, starts_with};
+use crate::tokens::{Cursor, Items, inside, is_rest, split};
 
 pub fn pivot(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Written<'_>) -> Option<()> {
     let keys = take_keys(relation);
@@ -23,7 +23,7 @@ pub fn pivot(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Writte
         return step.misused(lowering, listing, "list the values that become columns");
     };
     let mut items = split(&list, Items::Expressions);
-    let is_open = items.pop_if(|last| last.len() == 2 && starts_with(last, "..")).is_some();
+    let is_open = items.pop_if(|last| is_rest(last)).is_some();
     if items.is_empty() {
         return step.misused(lowering, listing, "list at least one value");
     }

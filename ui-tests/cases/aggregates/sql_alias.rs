@@ -1,0 +1,10 @@
+use pipeline_test::prelude::*;
+
+pipeline_test! {
+    test example {
+        given t = [(browser, country, n), ("firefox", "us", 1)];
+        expect t.group_by(browser).agg(sum(n) as total) succeeds;
+    }
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use pipeline_test::prelude::*;
+
+pipeline_test! {
+    test example {
+        given a = [(x: i64), (1.5)];
+        expect a succeeds;
+    }
+}
+
+fn main() {}

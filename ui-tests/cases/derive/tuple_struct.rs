@@ -1,0 +1,6 @@
+use pipeline_test::prelude::*;
+
+#[derive(Schema)]
+struct A(i64);
+
+fn main() {}

@@ -1,0 +1,9 @@
+use pipeline_test::prelude::*;
+
+pipeline! {
+    test a {
+        expect t succeeds;
+    }
+}
+
+fn main() {}

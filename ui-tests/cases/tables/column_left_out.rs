@@ -1,0 +1,16 @@
+use pipeline_test::prelude::*;
+
+#[derive(Schema)]
+struct Visit {
+    id: i64,
+    host: String,
+}
+
+pipeline_test! {
+    test example {
+        given a: Visit = [(id), (1)];
+        expect a.filter(|host| host == "a") succeeds;
+    }
+}
+
+fn main() {}
