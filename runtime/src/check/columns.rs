@@ -51,7 +51,8 @@ fn require_order(plan: &Plan, other: Option<&Plan>) -> Result<(), String> {
         (false, Some(true)) => "the right flow has none",
     };
     Err(format!(
-        "`in order` demands an order, but {unsorted}; add `.sort_by(…)` after the last join, union or aggregate"
+        "`in order` demands an order, but {unsorted}; add `.sort_by(…)` after the last join, union, aggregate, \
+         `distinct` or per-group step"
     ))
 }
 
