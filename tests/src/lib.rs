@@ -2,7 +2,12 @@
 #![cfg(test)]
 
 mod docs;
+mod expectations;
 mod generated;
+mod models;
+mod pipelines;
+mod steps;
 mod support;
-mod tour;
+mod tables;
+mod tpch;
 mod update;

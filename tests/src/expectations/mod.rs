@@ -1,0 +1,7 @@
+//! What `expect` accepts, and all that it must not.
+
+mod forms;
+mod order;
+mod reruns;
+mod strictness;
+mod tolerance;

@@ -1,0 +1,6 @@
+//! Each step, with its rules for nulls, NaN, overflow and order.
+
+mod aggregates;
+mod groups;
+mod joins;
+mod row_wise;

@@ -1,0 +1,121 @@
+//! TPC-H queries 1, 3, 5 and 6. The expected rows are DuckDB's, which `tests/tpch/answers.py` confirms.
+
+mod data;
+
+use pipeline_test::chrono::Months;
+use pipeline_test::prelude::*;
+
+use self::data::{Customer, Item, Nation, Order, Region, Supplier};
+
+pipeline! {
+    fn with_net(items: { price: Decimal, discount: Decimal }) -> { net: Decimal, .. } {
+        items.map(net = |price, discount| price * (Decimal::ONE - discount))
+    }
+
+    fn pricing_summary(items: Table<Item>, until: Date) -> {
+        flag: String, status: String, units: i64, gross: Decimal, net: Decimal, charge: Decimal,
+        mean_units: f64, mean_price: Decimal, mean_discount: Decimal, n: i64,
+    } {
+        items.filter(|shipped| shipped <= until)
+            .pipe(with_net)
+            .map(charge = |net, tax| net * (Decimal::ONE + tax))
+            .group_by(flag, status)
+            .agg(
+                units = sum(quantity), gross = sum(price), net = sum(net), charge = sum(charge),
+                mean_units = mean(quantity), mean_price = mean(price), mean_discount = mean(discount), n = count(),
+            )
+            .sort_by(flag, status)
+    }
+
+    fn shipping_priority(items: Table<Item>, orders: Table<Order>, customers: Table<Customer>, wanted: &str, day: Date)
+        -> { orderkey: i64, ordered: Date, priority: i32, revenue: Decimal }
+    {
+        flow open = orders.filter(|ordered| ordered < day).join(customers.filter(|segment| segment == wanted), custkey);
+        items.filter(|shipped| shipped > day)
+            .join(open, orderkey)
+            .pipe(with_net)
+            .group_by(orderkey, ordered, priority)
+            .agg(revenue = sum(net))
+            .sort_by(desc(revenue), ordered)
+            .limit(10)
+    }
+
+    fn local_supplier_volume(
+        items: Table<Item>, orders: Table<Order>, customers: Table<Customer>, suppliers: Table<Supplier>,
+        nations: Table<Nation>, regions: Table<Region>, wanted: &str, start: Date,
+    ) -> { nation: String, revenue: Decimal } {
+        let year = start..start + Months::new(12);
+        flow locals = customers.join(nations, nationkey).join(regions.filter(|region| region == wanted), regionkey);
+        items.join(orders.filter(|ordered| year.contains(&ordered)).join(locals, custkey), orderkey)
+            .join(suppliers, suppkey, nationkey)
+            .pipe(with_net)
+            .group_by(nation)
+            .agg(revenue = sum(net))
+            .sort_by(desc(revenue))
+    }
+
+    fn revenue_change(items: Table<Item>, start: Date, rate: Decimal, below: i64) -> { revenue: Option<Decimal> } {
+        let year = start..start + Months::new(12);
+        let cent: Decimal = 0.01;
+        items.filter(|shipped, quantity| year.contains(&shipped) && quantity < below)
+            .filter(|discount| (discount - rate).abs() <= cent)
+            .map(saved = |price, discount| price * discount)
+            .agg(revenue = sum(saved))
+    }
+}
+
+pipeline_test! {
+    test queries_give_duckdbs_answers {
+        given items: Item = rows(data::lineitem());
+        given orders: Order = rows(data::orders());
+        given customers: Customer = rows(data::customer());
+        given suppliers: Supplier = rows(data::supplier());
+        given nations: Nation = rows(data::nation());
+        given regions: Region = rows(data::region());
+
+        // DuckDB's mean of decimals is a float.
+        expect pricing_summary(items, "1998-09-02") == [
+            (flag, status, units, gross, net, charge, mean_units, mean_price, mean_discount, n),
+            ("A", "F", 380456, 532348211.65, 505822441.4861, 526165934.000839, 25.575154611454693, 35785.709306937344, 0.05008133906964238, 14876),
+            ("N", "F", 8971, 12384801.37, 11798257.2080, 12282485.056933, 25.778735632183906, 35588.50968390804, 0.047758620689655175, 348),
+            ("N", "O", 742802, 1041502841.45, 989737518.6346, 1029418531.523350, 25.45498783454988, 35691.1292090744, 0.04993111956409993, 29181),
+            ("R", "F", 381449, 534594445.35, 507996454.4067, 528524219.358903, 25.597168165346933, 35874.00653268018, 0.049827539927526504, 14902),
+        ] within (mean_price: 0.000000001, mean_discount: 0.000000001);
+
+        expect shipping_priority(items, orders, customers, "BUILDING", "1995-03-15") == [
+            (orderkey, revenue, ordered, priority),
+            (47714, 267010.5894, "1995-03-11", 0),
+            (22276, 266351.5562, "1995-01-29", 0),
+            (32965, 263768.3414, "1995-02-25", 0),
+            (21956, 254541.1285, "1995-02-02", 0),
+            (1637, 243512.7981, "1995-02-08", 0),
+            (10916, 241320.0814, "1995-03-11", 0),
+            (30497, 208566.6969, "1995-02-07", 0),
+            (450, 205447.4232, "1995-03-05", 0),
+            (47204, 204478.5213, "1995-03-13", 0),
+            (9696, 201502.2188, "1995-02-20", 0),
+        ] in order;
+
+        expect local_supplier_volume(items, orders, customers, suppliers, nations, regions, "ASIA", "1994-01-01") == [
+            (nation, revenue),
+            ("VIETNAM", 1000926.6999),
+            ("CHINA", 740210.7570),
+            ("JAPAN", 660651.2425),
+            ("INDONESIA", 566379.5276),
+            ("INDIA", 422874.6844),
+        ] in order;
+
+        expect revenue_change(items, "1994-01-01", 0.06, 24) == [
+            (revenue),
+            (1193053.2253),
+        ];
+    }
+}
+
+#[test]
+#[ignore = "tests/tpch/answers.py runs this to get its tables"]
+fn write_csv() {
+    if let Some(folder) = std::env::var_os("TPCH_FOLDER") {
+        data::write_csv(folder.as_ref());
+    }
+}
