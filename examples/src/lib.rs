@@ -3,6 +3,7 @@
 pub mod customer_history;
 #[rustfmt::skip]
 pub mod page_views;
+pub mod properties;
 pub mod rides;
 pub mod sessions;
 pub mod shop;

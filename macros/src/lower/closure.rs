@@ -20,7 +20,7 @@ pub struct Called {
     /// The variables that it may use.
     pub mentions: Vec<String>,
     /// Its literals, for generated inputs.
-    pub hints: String,
+    pub hints: TokenStream,
 }
 
 impl Lowering<'_> {
@@ -125,7 +125,7 @@ impl Lowering<'_> {
             bindings,
             call,
             mentions,
-            hints: super::generated::hints(&closure.body),
+            hints: super::hints::hints(&closure.body),
         }
     }
 
@@ -147,7 +147,7 @@ impl Lowering<'_> {
     }
 
     /// A `Kernel` that runs `code`, with its own copy of each variable in `mentions`.
-    pub(super) fn kernel(&mut self, mentions: &[String], hints: &str, code: &TokenStream) -> Ident {
+    pub(super) fn kernel(&mut self, mentions: &[String], hints: &TokenStream, code: &TokenStream) -> Ident {
         let mut names: Vec<_> = mentions.iter().collect();
         names.sort();
         names.dedup();

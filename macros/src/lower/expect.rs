@@ -195,7 +195,7 @@ impl Lowering<'_> {
             __output.put_bool(__holds);
         };
         let (kernel, inputs) =
-            (self.kernel(&mentions, &super::generated::hints(&closure.body), &code), name_list(&relation.columns));
+            (self.kernel(&mentions, &super::hints::hints(&closure.body), &code), name_list(&relation.columns));
         quote!(__pt::Expectation::Satisfies(#kernel.predicate(#site, #inputs)))
     }
 }

@@ -1,4 +1,4 @@
-//! Generated tables and parameters, and the literals that are hints for them.
+//! Generated tables and parameters.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
@@ -9,36 +9,8 @@ use super::{Lowering, located};
 use crate::errors::suggestion;
 use crate::parameters::Parameter;
 use crate::signature;
-use crate::syntax::{Cell, Domain, Generated, Item, Step, duration_nanos};
+use crate::syntax::{Cell, Domain, Generated, Item, Step};
 use crate::tokens::{Items, as_group, inside, is_punct, name_of, split, stream, text};
-
-/// The literals in a closure, each after a letter for its kind and before a NUL.
-pub fn hints(tokens: &[TokenTree]) -> String {
-    fn collect(tokens: &[TokenTree], found: &mut Vec<String>) {
-        for token in tokens {
-            match token {
-                TokenTree::Group(group) => collect(&inside(group), found),
-                TokenTree::Literal(literal) => {
-                    found.extend(match (duration_nanos(&literal.to_string()), syn::Lit::new(literal.clone())) {
-                        (Some(nanos), _) => Some(format!("d{nanos}\0")),
-                        (_, syn::Lit::Str(text)) => Some(format!("t{}\0", text.value().replace('\0', ""))),
-                        (_, syn::Lit::Char(text)) => Some(format!("t{}\0", text.value())),
-                        (_, syn::Lit::ByteStr(bytes)) => {
-                            Some(format!("t{}\0", String::from_utf8_lossy(&bytes.value()).replace('\0', "")))
-                        }
-                        (_, syn::Lit::Int(number)) => Some(format!("n{}\0", number.base10_digits())),
-                        (_, syn::Lit::Float(number)) => Some(format!("n{}\0", number.base10_digits())),
-                        _ => None,
-                    })
-                }
-                _ => {}
-            }
-        }
-    }
-    let mut found = Vec::new();
-    collect(tokens, &mut found);
-    found.concat()
-}
 
 impl Lowering<'_> {
     /// `schema` has the schema's path and columns, if one is named.

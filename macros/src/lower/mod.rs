@@ -9,6 +9,7 @@ mod cell;
 mod closure;
 mod expect;
 mod generated;
+mod hints;
 mod origin;
 mod pipeline;
 mod relation;

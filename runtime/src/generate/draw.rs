@@ -210,6 +210,9 @@ impl<'a> Table<'a> {
             return Ok(Vec::new());
         }
         let wanted = spec.scarcest_key().map_or(wanted, |(_, size)| wanted.min(size.try_into().unwrap_or(usize::MAX)));
+        let holds_key = |columns: &[usize]| spec.unique.iter().any(|key| key.iter().all(|part| columns.contains(part)));
+        let scarce = spec.references.iter().zip(&parents).filter(|(reference, _)| holds_key(&reference.columns));
+        let wanted = scarce.fold(wanted, |wanted, (_, keys)| wanted.min(keys.len()));
         let mut choices = Vec::with_capacity(self.sources.len());
         for (column, source) in self.sources.iter().enumerate() {
             let is_key = spec.unique.iter().any(|key| key[..] == [column]);

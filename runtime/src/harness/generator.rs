@@ -174,9 +174,12 @@ impl Drawn for usize {
     }
 }
 
+/// Sets the domain of the named column.
+type Constrain = dyn FnOnce(&mut Generator, &str);
+
 /// What is in the parentheses of `name in any(…)`.
 pub struct Choices<T> {
-    pub(super) apply: Box<dyn FnOnce(&mut Generator, &str)>,
+    pub(super) apply: Box<Constrain>,
     ty: PhantomData<T>,
 }
 

@@ -39,7 +39,7 @@ impl Hints {
         written.chain(self.captured.iter().cloned())
     }
 
-    /// Notes `value` if it is of a plain type, or an `Option` or `Vec` of one.
+    /// Notes `value` if it is of a plain type, or an `Option`, `Vec` or slice of one.
     pub fn capture(&mut self, value: &dyn Any) {
         macro_rules! try_each {
             ($($($ty:ty),+ => $hint:expr;)*) => {$($(
@@ -64,6 +64,7 @@ fn as_slice<T: Any>(value: &dyn Any) -> Option<&[T]> {
     (value.downcast_ref::<T>().map(std::slice::from_ref))
         .or_else(|| value.downcast_ref::<Option<T>>().map(Option::as_slice))
         .or_else(|| value.downcast_ref::<Vec<T>>().map(Vec::as_slice))
+        .or_else(|| value.downcast_ref::<&'static [T]>().copied())
 }
 
 fn nanos(seconds: i64, nanos: i64) -> i128 {

@@ -15,10 +15,10 @@ pub struct Kernel {
     hints: Arc<Hints>,
 }
 
-/// `written` are the closure's literals, and `captured` the variables that it uses.
-pub fn hints(written: &'static str, captured: &[&dyn Any]) -> Hints {
+/// `written` are the closure's literals, and the others the constants and variables that it uses.
+pub fn hints(written: &'static str, constants: &[&dyn Any], variables: &[&dyn Any]) -> Hints {
     let mut hints = Hints { written, captured: Vec::new() };
-    for &value in captured {
+    for &value in constants.iter().chain(variables) {
         hints.capture(value);
     }
     hints

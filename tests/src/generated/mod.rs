@@ -3,3 +3,4 @@
 mod constraints;
 mod planted;
 mod rates;
+mod values;
