@@ -47,12 +47,12 @@ impl Lowering<'_> {
         let (generated, parameters): (Vec<_>, Vec<_>) = parameters.into_iter().partition(|it| it.generated.is_some());
         self.values = parameters
             .into_iter()
-            .map(|parameter| Variable { name: parameter.name.clone(), listed: Some(parameter), is_read: false })
+            .map(|parameter| Variable { listed: Some(parameter.clone()), ..Variable::new(parameter.name) })
             .collect();
         let listed = self.values.len();
         for parameter in &generated {
             self.generated_parameter(parameter, parameter.generated.as_deref().unwrap_or_default());
-            self.values.push(Variable { name: parameter.name.clone(), listed: None, is_read: false });
+            self.values.push(Variable::new(parameter.name.clone()));
         }
         self.has_unread_statements = bodies.iter().any(|body| body.is_broken);
         self.statements(bodies[0]);
@@ -204,6 +204,6 @@ impl Lowering<'_> {
                 self.emit(quote!(#statement;));
             }
         }
-        self.values.extend(names.into_iter().map(|name| Variable { name, listed: None, is_read: false }));
+        self.values.extend(names.into_iter().map(Variable::new));
     }
 }

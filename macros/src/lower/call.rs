@@ -3,13 +3,16 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
-use super::Lowering;
 use super::relation::Relation;
 use super::table::{handles, nth};
+use super::{Lowering, Piece};
 use crate::errors::{self, count, suggestion};
 use crate::signature::{self, Pipeline, Signature};
 use crate::syntax::{Cell, Flow, Source, TableSource};
 use crate::tokens::{Items, inside, name_of, split, starts_with, stream, text};
+
+/// Steps in one function. rustc's work on a function grows faster than its length, and its stack with each `let`.
+const STEPS_PER_CHUNK: usize = 32;
 
 /// A call of a pipeline.
 pub struct Call<'a> {
@@ -30,9 +33,16 @@ impl Lowering<'_> {
             }
             Source::Broken => self.lost_call(),
         };
-        for step in &flow.steps {
-            let relation = self.only(relations, flow.span);
-            relations = self.step(relation, step);
+        for chunk in flow.steps.chunks(STEPS_PER_CHUNK) {
+            let start = self.code.len();
+            for step in chunk {
+                let relation = self.only(relations, flow.span);
+                relations = self.step(relation, step);
+            }
+            if chunk.len() == STEPS_PER_CHUNK {
+                let pieces = self.code.split_off(start);
+                self.code.push(Piece::Apart(pieces, Relation::locals(&relations)));
+            }
         }
         relations
     }
@@ -259,7 +269,7 @@ impl Lowering<'_> {
         if let Some(first) = lacking.first().filter(|_| !relation.is_unknown) {
             let needed: Vec<_> = lacking.iter().map(|column| format!("{}: {}", column.name, column.ty)).collect();
             let message = format!(
-                "this table lacks {}, which `{pipeline}` needs{}",
+                "this table lacks {}, which `{pipeline}` needs{}\nadd what is missing to the table's header, or compute it with `.map`",
                 errors::columns(&needed),
                 relation.explain_missing(&first.name)
             );

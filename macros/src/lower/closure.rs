@@ -103,7 +103,11 @@ impl Lowering<'_> {
             let (pattern, handle, index) =
                 (stream(parameter), &column.handle, Literal::usize_unsuffixed(columns.len()));
             let arguments = quote!(__columns, #index, __output.row());
-            let cell = quote_spanned!(ident.span()=> #handle.lend(#arguments));
+            let mut cell = quote_spanned!(ident.span()=> #handle.lend(#arguments));
+            if !cursor.is_empty() {
+                let ty = stream(cursor.rest);
+                cell = quote_spanned!(ident.span()=> __pt::lent_as::<#ty, _>(#cell));
+            }
             bindings.extend(quote!(let #pattern = #cell;));
             columns.push(column);
         }
@@ -151,7 +155,18 @@ impl Lowering<'_> {
         let mut names: Vec<_> = mentions.iter().collect();
         names.sort();
         names.dedup();
-        let variables: Vec<_> = names.into_iter().filter_map(|name| Some(self.variable(name)?.name.clone())).collect();
+        let mut variables = Vec::new();
+        for name in names {
+            let Some(variable) = self.variable(name) else { continue };
+            let (name, holds_borrow) = (variable.name.clone(), variable.holds_borrow);
+            if holds_borrow {
+                let message = format!(
+                    "a step's closure uses `{name}`, so the plan keeps a copy, which cannot borrow; write `String` for an inner `&str`"
+                );
+                self.errors.at(name.span(), message);
+            }
+            variables.push(name);
+        }
         let kept: Vec<_> = variables.iter().map(|_| self.local("kept")).collect();
         let keep =
             variables.iter().map(|variable| quote_spanned!(variable.span()=> (&&__pt::Capture(&#variable)).keep()));

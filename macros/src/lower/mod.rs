@@ -63,6 +63,8 @@ enum Piece {
     Code(TokenStream),
     /// Declares this handle, once it is known what type it takes.
     Undecided(String),
+    /// A part of a long flow, in a function of its own, and the locals that later code needs.
+    Apart(Vec<Piece>, Vec<Ident>),
 }
 
 /// A `given` or a `flow`.
@@ -80,6 +82,14 @@ struct Variable {
     name: Ident,
     listed: Option<Parameter>,
     is_read: bool,
+    /// Whether its type has a reference inside it, which a plan cannot keep a copy of.
+    holds_borrow: bool,
+}
+
+impl Variable {
+    fn new(name: Ident) -> Self {
+        Self { name, listed: None, is_read: false, holds_borrow: false }
+    }
 }
 
 /// A column written without a type.
@@ -164,15 +174,22 @@ impl<'a> Lowering<'a> {
         self.emit(closure::agreement(rule, column, span, this, other));
     }
 
+    fn join(&mut self, pieces: Vec<Piece>) -> TokenStream {
+        let code = |piece| match piece {
+            Piece::Code(code) => code,
+            Piece::Undecided(handle) => self.decide(&handle),
+            Piece::Apart(pieces, kept) => {
+                let code = self.join(pieces);
+                quote!(let (#(#kept,)*) = __pt::apart(|| { #code (#(#kept,)*) });)
+            }
+        };
+        pieces.into_iter().map(code).collect()
+    }
+
     /// The whole function body: what has been emitted, inside what goes around it.
     fn finish(mut self, surround: impl FnOnce(TokenStream) -> TokenStream) -> TokenStream {
-        let mut code = TokenStream::new();
-        for piece in std::mem::take(&mut self.code) {
-            code.extend(match piece {
-                Piece::Code(code) => code,
-                Piece::Undecided(handle) => self.decide(&handle),
-            });
-        }
+        let pieces = std::mem::take(&mut self.code);
+        let code = self.join(pieces);
         let Self { known: Known { krate, .. }, probes, sites, .. } = &self;
         let (count, unknown) = (sites.len(), self.unknown());
         let mut errors = self.errors.each();

@@ -10,7 +10,15 @@ use crate::errors::{self, count};
 use crate::pipeline::{self, Definition, TableType};
 use crate::signature;
 use crate::syntax::Body;
-use crate::tokens::{name_of, stream};
+use crate::tokens::{name_of, stream, text};
+
+/// Whether `name: Type` has a short-lived reference anywhere but at the start of its type, as `Option<&str>` has.
+fn holds_borrow(declaration: &[TokenTree]) -> bool {
+    let written = text(declaration);
+    let ty = written.split_once(':').map_or("", |(_, ty)| ty.trim_start());
+    let is_callable = ty.contains(['(', '!']) || ty.contains("impl ");
+    !is_callable && ty.strip_prefix('&').unwrap_or(ty).contains('&') && !ty.contains("'static")
+}
 
 impl Lowering<'_> {
     /// `tables` are the function's parameters that hold its tables.
@@ -25,8 +33,8 @@ impl Lowering<'_> {
         self.defining = Some(name.clone());
         self.has_unread_statements = body.is_broken;
         for parameter in &definition.parameters {
-            if let pipeline::Parameter::Value(name, _) = parameter {
-                self.values.push(Variable { name: name.clone(), listed: None, is_read: false });
+            if let pipeline::Parameter::Value(name, declaration) = parameter {
+                self.values.push(Variable { holds_borrow: holds_borrow(declaration), ..Variable::new(name.clone()) });
             }
         }
         let passes = signature.results.iter().any(|result| result.passes);
@@ -147,7 +155,7 @@ impl Lowering<'_> {
                 None => self.errors.at(
                     at,
                     format!(
-                        "the signature declares column `{}`, but the body does not give it{}",
+                        "the signature declares column `{}`, but the body does not give it{}\ncompute it with `.map`, or remove it from the signature",
                         wanted.name,
                         relation.explain_missing(&wanted.name)
                     ),

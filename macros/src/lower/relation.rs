@@ -60,6 +60,19 @@ impl Relation {
         names(&self.columns)
     }
 
+    /// Each local that `relations` refer to, once.
+    pub fn locals(relations: &[Self]) -> Vec<Ident> {
+        let mut locals = Vec::new();
+        for Self { flow, columns, grouping, can_reject, .. } in relations {
+            let keys = grouping.iter().flat_map(|grouping| &grouping.keys);
+            let columns = columns.iter().chain(keys).chain(can_reject.iter().flatten());
+            locals.extend(columns.map(|column| &column.handle).chain([flow]).cloned());
+        }
+        locals.sort();
+        locals.dedup();
+        locals
+    }
+
     /// Replaces the column of this name, or else adds it last.
     pub fn place(&mut self, column: Column) {
         match self.columns.iter_mut().find(|present| present.name == column.name) {

@@ -14,6 +14,13 @@ fn is_lower_case(name: &str) -> bool {
     name.starts_with(char::is_lowercase)
 }
 
+/// Whether a word is Rust's own, though a column may have that name too.
+fn is_built_in(ident: &Ident) -> bool {
+    const WORDS: &str = "as break continue else false if in loop move mut return true unsafe while \
+        bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
+    WORDS.split(' ').any(|word| ident == word)
+}
+
 /// The names in `tokens` that stand alone, and so are neither functions, macros nor parts of a path. With each, whether
 /// it is a whole argument, which the name of a function can be too.
 fn variables(tokens: &[TokenTree]) -> Vec<(Ident, bool)> {
@@ -24,11 +31,13 @@ fn variables(tokens: &[TokenTree]) -> Vec<(Ident, bool)> {
             TokenTree::Group(group) => names.extend(variables(&inside(group))),
             TokenTree::Ident(ident) => {
                 let is_member = before.is_some_and(|before| {
-                    is_punct(before, '.') || (index > 1 && starts_with(&tokens[index - 2..], "::"))
+                    is_punct(before, '.')
+                        || is_punct(before, '\'')
+                        || (index > 1 && starts_with(&tokens[index - 2..], "::"))
                 });
                 let is_called = after.first().is_some_and(|next| as_group(next, Delimiter::Parenthesis).is_some());
                 let is_label = after.first().is_some_and(|next| is_punct(next, ':'));
-                if !(is_member || is_called || is_label || is_macro_call(&tokens[index..])) {
+                if !(is_built_in(ident) || is_member || is_called || is_label || is_macro_call(&tokens[index..])) {
                     let is_alone = [before, after.first()].into_iter().flatten().all(|next| is_punct(next, ','));
                     names.push((ident.clone(), is_alone));
                 }

@@ -114,17 +114,7 @@ impl Lowering<'_> {
         let before = self.errors.count();
         for column in written.columns() {
             let Some(index) = declared.iter().position(|field| field.name == column.name) else {
-                let names = super::relation::names(&available);
-                let nearest = suggestion(&column.name, names.iter().copied());
-                self.errors.at(
-                    column.ident.span(),
-                    format!(
-                        "`{}` has no column `{}`{nearest}\ncolumns: {}",
-                        text(schema),
-                        column.name,
-                        names.join(", ")
-                    ),
-                );
+                self.not_in_schema(schema, &available, column);
                 continue;
             };
             self.check_stated(column, &available[index].handle, "its schema");
@@ -140,10 +130,18 @@ impl Lowering<'_> {
         let columns: Vec<_> = chosen.iter().map(|&index| available[index].clone()).collect();
         let fields = chosen.iter().map(|&index| field(&nth(&all, index), &declared[index])).collect();
         let mut relation = self.input(name, columns, fields, &written, filled);
-        let reason = format!("`{name}` does not name it; add it to the header, or give it a value in `with (…)`");
+        let reason =
+            format!("the table `{name}` leaves it out, so add it to the header, or give it a value in `with (…)`");
         relation.absent =
             unnamed[filled..].iter().map(|&index| (declared[index].name.clone(), reason.clone())).collect();
         relation
+    }
+
+    pub(super) fn not_in_schema(&mut self, schema: &[TokenTree], available: &[Column], column: &Declared) {
+        let (name, names) = (&column.name, super::relation::names(available));
+        let nearest = suggestion(name, names.iter().copied());
+        let message = format!("`{}` has no column `{name}`{nearest}\ncolumns: {}", text(schema), names.join(", "));
+        self.errors.at(column.ident.span(), message);
     }
 
     /// A type or attribute written on a column that has its type from `elsewhere`.

@@ -63,6 +63,10 @@ impl Flow {
             }
             return flow.broken(cursor);
         }
+        if let Some(mark) = cursor.symbol("?") {
+            errors.at(mark, "a flow is no `Result`: a failed step fails the run; remove `?`");
+            return flow.broken(cursor);
+        }
         flow
     }
 
@@ -79,6 +83,8 @@ impl Flow {
                 otherwise,
                 "a comparison has no parentheses around it: `expect flow == […];`",
             );
+        } else if starts_with(cursor.rest, ",") {
+            errors.at(otherwise, "a table's header and rows go in square brackets: `[(a, b), (1, 2)]`");
         } else {
             errors.at(cursor.span(), "expected `.` and a step, a `,`, or the end of the flow");
         }

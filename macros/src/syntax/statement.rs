@@ -129,6 +129,9 @@ impl Statement {
     }
 
     fn given(keyword: Span, cursor: &mut Cursor<'_>, errors: &mut Errors) -> Option<Self> {
+        if let Some(word) = cursor.word("mut") {
+            errors.at(word, "a table never changes, since each step makes a new one; remove `mut`");
+        }
         let Some(name) = cursor.ident().cloned() else {
             errors.at(keyword, "a `given` has a name: `given name = […];`");
             return None;

@@ -187,7 +187,11 @@ fn tuples(brackets: &Group, errors: &mut Errors) -> Vec<Group> {
     while !cursor.is_empty() {
         let Some(tuple) = cursor.group(Delimiter::Parenthesis) else {
             let stray = cursor.until(|rest| as_group(&rest[0], Delimiter::Parenthesis).is_some());
-            errors.over(stray, brackets.span(), "the header and each row go in parentheses, as in `[(name), (\"a\")]`");
+            let problem = match stray {
+                [comma] if is_punct(comma, ',') => "this `,` follows no row; remove it",
+                _ => "the header and each row go in parentheses, as in `[(name), (\"a\")]`",
+            };
+            errors.over(stray, brackets.span(), problem);
             if tuples.is_empty() {
                 break;
             }
@@ -244,7 +248,7 @@ fn slip(cell: &[TokenTree]) -> Option<(&[TokenTree], String)> {
                 && has_digits(month, 2)
                 && has_digits(day, 2) =>
         {
-            (cell, format!("a date goes in quotes, or it is a subtraction: `\"{year}-{month}-{day}\"`"))
+            (cell, format!("this is a subtraction; a date goes in quotes: `\"{year}-{month}-{day}\"`"))
         }
         [TokenTree::Literal(number)] if has_unknown_unit(&number.to_string()) => {
             (cell, format!("`{number}` is no duration; the units are `ns`, `us`, `ms`, `s`, `m`, `h` and `d`"))

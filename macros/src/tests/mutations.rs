@@ -31,7 +31,12 @@ const PIPELINES: [&str; 3] = [
     }",
 ];
 
-const TESTS: [&str; 5] = [
+const TESTS: [&str; 6] = [
+    r#"#[cases(9)] test generated(days in any(1..90)) {
+        given users = any(user: i32, name in ["a", null]).unique(user).rows(0..=5);
+        given orders: Order = any(id in users.user, price in 1.5..);
+        expect named(orders, users).inspect() == users.select(name);
+    }"#,
     r#"given t = [(geo, tags: Vec<String>, counts, wait), (Geo { lat: 1.5 }, ["a"], {"k": Some(-1)}, 90s)];
     test cells { expect t.drop(geo).rename(w = wait) == [(w, tags, ..), (_, [])] in order within (w: 0.1); }"#,
     r#"#[keep_order] test calls(n in [1, 2.5], (id, name) in [(1, "a"), (2, null)]) {

@@ -130,6 +130,28 @@ impl Output<'_> {
 }
 
 #[diagnostic::on_unimplemented(
+    message = "a closure gets this column as `{Self}`, but the parameter is written as `{Written}`",
+    label = "this is `{Self}`",
+    note = "leave the type out; it is inferred from the column"
+)]
+pub trait LentAs<Written> {
+    fn lent(self) -> Written;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> LentAs<T> for T {
+    #[inline(always)]
+    fn lent(self) -> T {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn lent_as<Written, T: LentAs<Written>>(cell: T) -> Written {
+    cell.lent()
+}
+
+#[diagnostic::on_unimplemented(
     message = "`try_map` needs a `Result`, but this closure gives `{Self}`",
     label = "not a `Result`",
     note = "use `.map` for a closure that cannot fail; `.ok_or(\"why\")` makes a `Result` of an `Option`"

@@ -171,7 +171,7 @@ pub fn rows<R: Schema>(site: &'static Site, _: Col<R>, rows: impl IntoIterator<I
     }
 }
 
-/// Writes some rows of a long table, in a stack frame of their own.
-pub fn apart(write: impl FnOnce()) {
-    write();
+/// Runs a part of a long table or flow, in a stack frame of its own.
+pub fn apart<T>(part: impl FnOnce() -> T) -> T {
+    part()
 }

@@ -111,6 +111,13 @@ pipeline_test! {
         expect weekend().sort_by(desc(day)) == [(day), ("sun"), ("sat")] in order;
     }
 
+    test generated(least in any(0..5)) {
+        given keys = any(id in 0..9, name in ["a", "b"]).unique(id).rows(1..5);
+        given orders: Order = any(id in [1, 2]);
+        expect keys.filter(|id: i64, name: &str| id >= least && name != "c").unique(id);
+        expect dearest(orders, 9) succeeds;
+    }
+
     test parse {
         flow (good, _) = parse([(text), ("1")]);
         expect good succeeds;

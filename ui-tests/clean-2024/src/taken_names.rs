@@ -51,6 +51,12 @@ pipeline_test! {
         };
     }
 
+    test a_column_may_be_named_like_a_type_or_a_function {
+        given t = [(i32, count, text), (1, 2, "3")];
+        expect t.map(n = |text| text.parse::<i32>().ok(), m = |text| text.parse().ok().map(count))
+            == [(n, m, ..), (3, 30)];
+    }
+
     test ours_are_ours {
         given t = [(text, ratio, ok, list), ("1", 0.5, true, [1]), ("x", null, false, [])];
         flow (kept, rejected) = t.try_map(n = |text| text.parse::<i64>()).trap();
