@@ -96,6 +96,8 @@ impl Call {
                 let Some(schema) = batches.first().map(RecordBatch::schema) else {
                     return Ok(Flow::input(site, declared.to_vec(), Vec::new()));
                 };
+                // The declared columns alone come first, so that any other can be suggested for one that is missing.
+                exchange::import(declared, &schema, &[], Extra::Ignore).map_err(|unfit| refuse(unfit.0))?;
                 let fields = if passes { exchange::with_undeclared(declared, &schema) } else { Ok(declared.to_vec()) };
                 let fields = fields.map_err(|unfit| refuse(unfit.0))?;
                 let batches = exchange::import(&fields, &schema, &batches, Extra::Ignore);

@@ -86,7 +86,7 @@ fn a_table_that_does_not_fit_is_an_error() {
     let numbers: ArrayRef = Arc::new(Int64Array::from(vec![1]));
     let one = || texts(&[Some("1")]);
     let cases = [
-        (vec![batch([("texts", one())])], "`text` is missing (found `texts`)"),
+        (vec![batch([("texts", one())])], "did you mean `texts`"),
         (vec![batch([("text", numbers.clone())])], "but `String` is declared"),
         (vec![batch([("text", texts(&[Some("1"), None]))])], "row 2: it is null"),
         (vec![batch([("text", one()), ("n", numbers.clone())])], "already has a column `n`"),
