@@ -154,12 +154,16 @@ impl Reruns {
         let may_flip = |input: &Plan| !(keep_order && input.follows_input);
         let (mut inputs, mut readers) = (Vec::new(), Vec::new());
         // Which row fails first is a matter of order too.
-        let mut is_blind = !matches!(expectation, Expectation::Satisfies(_) | Expectation::Fails(_));
+        let must_fail = matches!(expectation, Expectation::Fails(_));
+        let sees_order = |step: &Step| {
+            reads_order(step) || (must_fail && matches!(step, Step::Map { .. } | Step::FlatMap(_) | Step::Filter(_)))
+        };
+        let mut is_blind = !must_fail && !matches!(expectation, Expectation::Satisfies(_));
         for node in written.nodes() {
             is_blind &= is_blind_to_order(node);
             if let Step::Input { .. } = node.step {
                 inputs.push(node.clone());
-            } else if reads_order(&node.step) && may_flip(&node.inputs[0]) {
+            } else if sees_order(&node.step) && may_flip(&node.inputs[0]) {
                 readers.push(Reader::Step(node.clone()));
             }
         }

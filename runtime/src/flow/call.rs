@@ -5,8 +5,9 @@ use arrow_array::RecordBatch;
 use super::nesting::Nesting;
 use super::{Flow, is_carried, is_order_key, kept};
 use crate::columns::exchange::{self, Extra};
-use crate::columns::{Field, Kind, Name, TimeUnit, Type, position};
-use crate::plan::{Error, Site};
+use crate::columns::recode::recode;
+use crate::columns::{Field, Kind, Name, Rounding, TimeUnit, Type, position};
+use crate::plan::{Error, Site, Step};
 
 /// A table argument, before it is held against its parameter.
 pub enum Given {
@@ -15,7 +16,7 @@ pub enum Given {
     Failed(Error),
 }
 
-/// One call of a pipeline. From a macro nothing here can fail; from plain Rust, a table may not fit.
+/// One call of a pipeline. A macro has checked the names and types of its tables; plain Rust has not.
 #[derive(Default)]
 pub struct Call {
     /// Each column of the first table, and its name inside the body.
@@ -52,6 +53,24 @@ impl Flow {
             }
         }
         if problems.is_empty() { Ok(()) } else { Err(problems.join("\n")) }
+    }
+
+    /// Says which cell of an input table the `declared` columns would round. Only computed values may be rounded.
+    fn check_fits(&self, declared: &[Field]) -> Result<(), String> {
+        let Step::Input { fields, batches } = &self.plan.step else { return Ok(()) };
+        for Field { name, ty, .. } in declared {
+            let at = self.plan.position(name);
+            if fields[at].ty.kind == ty.kind || has_default_encoding(ty) {
+                continue;
+            }
+            let mut rows_before = 0;
+            for batch in batches.iter() {
+                recode(&batch.columns[at], &fields[at].ty, ty, Rounding::Exact)
+                    .map_err(|(row, unfit)| format!("row {}, column `{name}`: {unfit}", rows_before + row + 1))?;
+                rows_before += batch.rows;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -91,7 +110,9 @@ impl Call {
         let refuse = |message: String| Error::table(Some(site), message);
         match given {
             Given::Failed(error) => Err(error),
-            Given::Flow(flow) => flow.check_serves(declared).map(|()| flow).map_err(refuse),
+            Given::Flow(flow) => {
+                flow.check_serves(declared).and_then(|()| flow.check_fits(declared)).map(|()| flow).map_err(refuse)
+            }
             Given::Arrow(batches) => {
                 let Some(schema) = batches.first().map(RecordBatch::schema) else {
                     return Ok(Flow::input(site, declared.to_vec(), Vec::new()));

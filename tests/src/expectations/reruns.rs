@@ -66,6 +66,9 @@ pipeline_test! {
         expect rare.distinct(k).all(|x| x == 1);
         // fails: `satisfies`
         expect rare satisfies |rows| rows[0].x == 1;
+        // fails: only one row that fails
+        expect rare.try_map(n = |x| Err::<i64, _>(format!("bad {x}"))) fails "bad 1";
+        expect rare.try_map(n = |x| Err::<i64, _>(format!("bad {x}"))) fails "bad";
         expect rare.sort_by(x).agg(x = first(x)) == [(x), (1)];
     }
 

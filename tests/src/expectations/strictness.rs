@@ -10,6 +10,12 @@ struct Note {
     weight: f64,
 }
 
+#[derive(Schema, Clone)]
+struct Fee {
+    #[schema(decimal(6, 2))]
+    amount: Decimal,
+}
+
 fail_as_noted!(nulls, floats, text_and_integers, nested_values, decimals, times);
 
 pipeline_test! {
@@ -97,6 +103,10 @@ pipeline_test! {
         given t = [(#[schema(decimal(12, 2))] price: Decimal), (1.50)];
         expect t == [(price), (1.5)];
         expect t == [(price), (1.500000)];
+        // fails: 1.504
+        expect t == [(price), (Decimal::new(1504, 3))];
+        // fails: 1.504
+        expect [(fee), (Fee { amount: 1.5 })] == [(fee), (Fee { amount: 1.504 })];
         // fails: 1.504
         expect t == [(price), (1.504)];
         // fails: (0 match)

@@ -32,6 +32,7 @@ fn visit(user_id: i32) -> Visit {
 pipeline! {
     fn visits(all: Table<Visit>) -> Table<Visit> { all.filter(|user_id| user_id > 0) }
     fn payments(all: Table<Payment>) -> Table<Payment> { all }
+    fn cents(all: { #[schema(decimal(12, 2))] total: Decimal }) -> { total: Decimal } { all }
 }
 
 pipeline_test! {
@@ -57,6 +58,15 @@ pipeline_test! {
         expect t succeeds;
     }
 
+    #[should_panic(expected = "row 2, column `total`: 1.005")]
+    test a_parameter_rounds_no_written_value {
+        expect cents([(total: Decimal), (1), (1.005)]) succeeds;
+    }
+
+    test a_parameter_rounds_a_computed_value {
+        expect cents([(total: Decimal), (2.01)].map(total = |total| total / Decimal::TWO)) == [(total), (1)];
+    }
+
     #[should_panic(expected = "the expected rows have")]
     test expected_rows_leave_no_column_out {
         given t: Visit = rows([visit(1)]);
@@ -80,6 +90,16 @@ fn attributes_are_the_types_in_arrow() {
     let schema = payments(Vec::<Payment>::new()).batches().unwrap()[0].schema();
     assert_eq!(schema.field(1).data_type(), &DataType::Decimal128(12, 2));
     assert!(matches!(schema.field(2).data_type(), DataType::Timestamp(TimeUnit::Nanosecond, Some(_))));
+}
+
+#[test]
+fn rows_with_more_places_than_a_parameter_are_refused() {
+    #[derive(Schema)]
+    struct Exact {
+        total: Decimal,
+    }
+    let error = cents([Exact { total: Decimal::new(1005, 3) }]).batches().unwrap_err();
+    assert!(error.message().starts_with("row 1, column `total`"), "{error}");
 }
 
 #[test]
