@@ -41,7 +41,8 @@ pipeline_test! {
             head = |text| &text[..1],
             early = |n| { if n == 1 { return None; } Some(n) },
         ).all(|big, half, length, small, maybe, one, day, head, early| {
-            let _: (i64, f64, i64, i32, Option<i32>, i64, Date, &str, Option<i64>) = (big, half, length, small, maybe, one, day, head, early);
+            let _: (i64, f64, i64, i32, Option<i32>) = (big, half, length, small, maybe);
+            let _: (i64, Date, &str, Option<i64>) = (one, day, head, early);
             (big == 0) == early.is_none() && length % 2 == 1 && maybe == Some(small)
         });
     }

@@ -100,7 +100,8 @@ pipeline_test! {
 
 #[test]
 fn a_cell_that_does_not_fit_is_named() {
-    let cases: [(fn(), &[&str]); 7] = [
+    type Case = (fn(), &'static [&'static str]);
+    let cases: [Case; 7] = [
         (too_many_places, &["`price`", "1.005"]),
         (too_many_digits, &["`price`", "does not fit in decimal(3, 2)"]),
         (too_fine_a_time, &["`at`", "nanos"]),
@@ -109,7 +110,7 @@ fn a_cell_that_does_not_fit_is_named() {
         (no_such_argument, &["\"soon\""]),
         (a_key_twice, &["a key is written twice"]),
     ];
-    let lacks = |(test, words): (fn(), &[&str])| {
+    let lacks = |(test, words): Case| {
         Some(failure(test))
             .filter(|message| !(message.contains(file!()) && words.iter().all(|word| message.contains(word))))
     };

@@ -87,7 +87,8 @@ pipeline_test! {
             (b"ab", ["x", "y"], {"k": 1}, Geo { lat: 1, name: "g" }, Device::Phone, 90s, b"c"),
         ];
         expect t.all(|raw, tags, counts, geo, device, wait, maybe| {
-            let (raw, maybe, tags, counts): (&[u8], Option<&[u8]>, Vec<String>, BTreeMap<String, i64>) = (raw, maybe, tags, counts);
+            let (raw, maybe): (&[u8], Option<&[u8]>) = (raw, maybe);
+            let (tags, counts): (Vec<String>, BTreeMap<String, i64>) = (tags, counts);
             raw == b"ab" && maybe == Some(b"c") && tags == ["x", "y"] && counts["k"] == 1
                 && geo == Geo { lat: 1.0, name: Some("g".into()) } && device == Device::Phone && wait > 1m
         });
