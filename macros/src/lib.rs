@@ -2,6 +2,7 @@
 
 mod derive;
 mod errors;
+mod external;
 mod lower;
 mod parameters;
 mod pipeline;

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::errors::Errors;
+use crate::external::{self, Head};
 use crate::lower::Lowering;
 use crate::resolve::{Job, Known, Missing};
 use crate::signature::{self, Column, Signature};
@@ -16,7 +17,9 @@ pub struct Definition {
     pub name: Ident,
     pub parameters: Vec<Parameter>,
     pub results: Vec<TableType>,
+    /// For an extern, its right side.
     pub body: Group,
+    head: Option<Head>,
 }
 
 pub enum Parameter {
@@ -53,8 +56,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
         cursor.until(|rest| {
             ["pub", "fn", "extern", "async"].iter().any(|word| is_word(&rest[0], word)) || is_punct(&rest[0], '#')
         });
+        cursor.rest = external::item_length(start).map_or(cursor.rest, |length| &start[length..]);
         let tokens = &start[..start.len() - cursor.rest.len()];
-        let (attributes, _, name) = opening(&mut Cursor::new(tokens, Span::call_site()), &mut Errors::default());
+        let (attributes, _, _, name) = opening(&mut Cursor::new(tokens, Span::call_site()), &mut Errors::default());
         match name.filter(|_| !attributes.iter().any(|attribute| is_attribute(attribute, "cfg"))) {
             Some(name) if names.contains(&name) => {
                 errors.at(name.span(), format!("two pipelines are named `{name}`; rename one"));
@@ -71,11 +75,11 @@ pub fn expand(input: TokenStream) -> TokenStream {
 pub fn item(known: &Known, tokens: &[TokenTree]) -> TokenStream {
     let mut errors = Errors::default();
     let mut cursor = Cursor::new(tokens, Span::call_site());
-    let (attributes, visibility, name) = opening(&mut cursor, &mut errors);
+    let (attributes, visibility, _, name) = opening(&mut cursor, &mut Errors::default());
+    let definition = Definition::parse(tokens, &mut errors);
     let Some(name) = name else { return errors.to_stream() };
     let conditions = attributes.iter().filter(|attribute| is_attribute(attribute, "cfg"));
     let conditions = quote!(#(# #conditions)*);
-    let definition = Definition::parse(tokens, &mut errors);
 
     let mut missing = Missing::default();
     for table in definition.iter().flat_map(Definition::tables) {
@@ -108,27 +112,28 @@ fn is_reserved(name: &Ident) -> bool {
     RESERVED.split(' ').any(|reserved| name_of(name) == reserved)
 }
 
-/// The attributes, the visibility and the name.
-fn opening(cursor: &mut Cursor<'_>, errors: &mut Errors) -> (Vec<Group>, Vec<TokenTree>, Option<Ident>) {
+/// The attributes, the visibility, the kind of an extern, and the name.
+fn opening(cursor: &mut Cursor<'_>, errors: &mut Errors) -> (Vec<Group>, Vec<TokenTree>, Option<Head>, Option<Ident>) {
     let attributes = cursor.attributes();
     let start = cursor.rest;
     if cursor.word("pub").is_some() {
         cursor.group(Delimiter::Parenthesis);
     }
     let visibility = start[..start.len() - cursor.rest.len()].to_vec();
+    let head = Head::parse(cursor, errors);
     let name = cursor.word("fn").and_then(|_| cursor.ident()).filter(|name| *name != "_").cloned();
     if name.is_none() && cursor.at_word("test") {
         errors.at(cursor.span(), "a test goes in `pipeline_test! { … }`; `pipeline!` holds only pipelines");
     } else if name.is_none() {
         errors.at(cursor.span(), "expected a pipeline: `fn name(table: { column: Type }) -> { column: Type } { … }`");
     }
-    (attributes, visibility, name)
+    (attributes, visibility, head, name)
 }
 
 impl Definition {
     fn parse(tokens: &[TokenTree], errors: &mut Errors) -> Option<Self> {
         let mut cursor = Cursor::new(tokens, Span::call_site());
-        let (attributes, visibility, name) = opening(&mut cursor, errors);
+        let (attributes, visibility, mut head, name) = opening(&mut cursor, errors);
         let name = name?;
         if is_reserved(&name) {
             errors.at(
@@ -144,7 +149,9 @@ impl Definition {
         };
         let parameters: Vec<_> = split(&inside(list), Items::Declarations)
             .into_iter()
-            .map(|item| Parameter::parse(item, list.span(), errors))
+            .map(|item| {
+                Parameter::parse(head.as_mut().map_or(item, |head| head.parameter(item, errors)), list.span(), errors)
+            })
             .collect();
         let parameters = parameters.into_iter().collect::<Option<_>>()?;
         let Some(arrow) = cursor.symbol("->") else {
@@ -165,6 +172,9 @@ impl Definition {
             errors.at(if tuple.is_some() { cursor.last } else { cursor.span() }, message);
             return None;
         };
+        if let Some(body) = head.as_ref().map(|head| head.right_side(&mut cursor, &results, errors)) {
+            return Some(Self { attributes, visibility, name, parameters, results, body: body?, head });
+        }
         let Some(body) = cursor.group(Delimiter::Brace).cloned() else {
             errors.at(cursor.span(), "expected the pipeline's body in braces, after the columns that it returns");
             return None;
@@ -172,7 +182,7 @@ impl Definition {
         if !cursor.is_empty() {
             errors.at(cursor.span(), "`pipeline!` holds only pipelines; other items go outside it");
         }
-        Some(Self { attributes, visibility, name, parameters, results, body })
+        Some(Self { attributes, visibility, name, parameters, results, body, head })
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (&Ident, &TableType)> {
@@ -358,6 +368,11 @@ pub fn body(known: &Known, job: &[TokenTree]) -> Option<TokenStream> {
     let [tables, item] = job else { return None };
     let mut errors = Errors::default();
     let definition = Definition::parse(&inside(as_group(item, Delimiter::Brace)?), &mut errors)?;
+    let tables = inside(as_group(tables, Delimiter::Brace)?);
+    if let Some(head) = &definition.head {
+        let signature = definition.signature(known, &mut errors)?;
+        return Some(Lowering::new(known, &definition.name, errors).external(head, &definition, &signature, &tables));
+    }
     let body = Body::parse(&inside(&definition.body), definition.body.span(), Place::Pipeline, &mut errors);
     let mut missing = Missing::default();
     missing.add_body(known, &body);
@@ -365,6 +380,5 @@ pub fn body(known: &Known, job: &[TokenTree]) -> Option<TokenStream> {
         return Some(known.fetch(&missing, Job::PipelineBody, &stream(job)));
     }
     let signature = definition.signature(known, &mut errors)?;
-    let tables = inside(as_group(tables, Delimiter::Brace)?);
     Some(Lowering::new(known, &definition.name, errors).pipeline(&definition, &signature, &tables, &body))
 }

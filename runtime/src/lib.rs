@@ -23,6 +23,7 @@ mod check;
 mod columns;
 mod compare;
 mod engine;
+mod external;
 mod flow;
 mod generate;
 mod harness;
@@ -66,6 +67,10 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use pipeline_test_macros::{pipelines, resume, suite};
+
+    pub mod external {
+        pub use crate::external::*;
+    }
 
     pub use crate::check::Expectation;
     pub use crate::columns::{Builder, Field, Reader, Store, Type, Unfit, Value};

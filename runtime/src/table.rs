@@ -245,21 +245,26 @@ pub(crate) fn struct_fields(ty: &Type) -> &[Field] {
 }
 
 pub(crate) fn from_rows<R: Schema>(site: &'static Site, rows: &[R]) -> Result<Flow, Error> {
+    let batches = batches_from_rows(rows, Rounding::Exact).map_err(|problem| Error::table(Some(site), problem))?;
+    Ok(Flow::input(site, struct_fields(&R::column_type()).to_vec(), batches))
+}
+
+pub(crate) fn batches_from_rows<R: Schema>(rows: &[R], rounding: Rounding) -> Result<Vec<Batch>, String> {
     let row_type = R::column_type();
     let fields = struct_fields(&row_type);
     let batch_rows = Settings::default().batch_rows;
     let mut batches = Vec::new();
     for chunk in rows.chunks(batch_rows) {
-        let mut builder = Builder::new(&row_type, chunk.len(), Rounding::Exact);
+        let mut builder = Builder::new(&row_type, chunk.len(), rounding);
         for (index, row) in chunk.iter().enumerate() {
             row.store(&mut builder).map_err(|unfit| {
                 let stored = builder.fields().iter().take_while(|column| column.rows() > index).count();
                 let (number, column) =
                     (batches.len() * batch_rows + index + 1, &fields[stored.min(fields.len() - 1)].name);
-                Error::table(Some(site), format!("row {number}, column `{column}`: {unfit}"))
+                format!("row {number}, column `{column}`: {unfit}")
             })?;
         }
         batches.push(Batch { columns: builder.finish().as_struct().columns().to_vec(), rows: chunk.len() });
     }
-    Ok(Flow::input(site, fields.to_vec(), batches))
+    Ok(batches)
 }

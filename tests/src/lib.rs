@@ -3,6 +3,7 @@
 
 mod docs;
 mod expectations;
+mod external;
 mod generated;
 mod models;
 mod pipelines;

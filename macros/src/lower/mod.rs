@@ -8,6 +8,7 @@ mod call;
 mod cell;
 mod closure;
 mod expect;
+mod external;
 mod generated;
 mod hints;
 mod origin;

@@ -73,7 +73,11 @@ impl Lowering<'_> {
     }
 
     /// The tuple of a declared table's handles, and a slice of its fields.
-    fn signature_handles(&mut self, table: &TableType, columns: &[signature::Column]) -> (Ident, TokenStream) {
+    pub(super) fn signature_handles(
+        &mut self,
+        table: &TableType,
+        columns: &[signature::Column],
+    ) -> (Ident, TokenStream) {
         let (all, fields): (_, Vec<_>) = match table {
             _ if columns.is_empty() => (self.local("columns"), Vec::new()),
             TableType::Named(path) => {

@@ -135,6 +135,7 @@ impl Check {
 
     fn fix_for_order(&self, step: Option<&Plan>) -> String {
         let (input, place) = match (step, &self.expectation) {
+            (Some(step), _) if crate::external::is_extern(step) => return crate::external::ORDER_FIX.into(),
             (Some(step), _) if reads_order(&step.step) => (Some(&step.inputs[0]), "before it"),
             (None, Expectation::Satisfies(_)) => (Some(&self.plan), "before `satisfies`"),
             _ => (None, ""),

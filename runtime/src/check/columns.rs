@@ -43,7 +43,8 @@ pub fn compared(plan: &Plan, expectation: &Expectation) -> Result<Vec<Compared>,
 }
 
 fn require_order(plan: &Plan, other: Option<&Plan>) -> Result<(), String> {
-    let unsorted = match (plan.order.is_empty(), other.map(|other| other.order.is_empty())) {
+    let lacks_order = |plan: &Plan| plan.order.is_empty() && !crate::external::has_returned_order(plan);
+    let unsorted = match (lacks_order(plan), other.map(lacks_order)) {
         (false, None | Some(false)) => return Ok(()),
         (true, None) => "the flow has none",
         (true, Some(true)) => "neither flow has one",

@@ -74,8 +74,11 @@ fn seen(rows: usize) -> Seen {
     if rows == 0 { Seen::Nothing } else { Seen::Enough }
 }
 
-/// The row at which each run of ties ends.
+/// The row at which each run of ties ends. The order that an extern returns has no ties.
 fn run_ends(plan: &Plan, batch: &Batch) -> Vec<usize> {
+    if plan.order.is_empty() {
+        return (1..=batch.rows).collect();
+    }
     let keys: Vec<_> = plan.order.iter().map(|key| plan.position(&key.column)).collect();
     Keys::new(Table { fields: &plan.fields, batch }, &keys).run_ends()
 }
@@ -162,7 +165,9 @@ impl Check {
     /// Where a run of ties ends on both sides, if both have an order.
     pub(super) fn promised_runs(&self, tables: &Tables) -> Option<Vec<usize>> {
         let other = self.expectation.other_flow();
-        if self.plan.order.is_empty() || other.is_some_and(|other| other.order.is_empty()) {
+        let is_demanded = matches!(&self.expectation,
+            Expectation::Equals(_, rules) | Expectation::EqualsFlow(_, rules) if rules.in_order);
+        if !is_demanded && (self.plan.order.is_empty() || other.is_some_and(|other| other.order.is_empty())) {
             return None;
         }
         let mut ends = run_ends(&self.plan, &tables.actual);

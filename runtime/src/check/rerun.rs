@@ -10,6 +10,7 @@ use super::judge::{Flows, positions, rows_of};
 use crate::columns::{Batch, Name};
 use crate::compare::{Keys, Table};
 use crate::engine::{Binding, Settings};
+use crate::external::{is_extern, is_slow};
 use crate::plan::{Aggregate, Pivot, Plan, Reducer, Site, Step, Window};
 
 /// Inputs up to this size are cut into batches of one row.
@@ -24,6 +25,7 @@ pub struct Reruns {
     readers: Vec<Reader>,
     inputs: Vec<Plan>,
     keep_order: bool,
+    has_extern: bool,
 }
 
 #[derive(Clone)]
@@ -78,7 +80,7 @@ pub fn order_dependent_columns(step: &Step) -> Vec<(&Name, Option<&'static Site>
 pub fn reads_order(step: &Step) -> bool {
     match step {
         Step::Aggregate { .. } | Step::Pivot(_) | Step::Over { .. } => !order_dependent_columns(step).is_empty(),
-        _ => matches!(step, Step::Limit { .. }),
+        _ => matches!(step, Step::Limit { .. } | Step::Extern(_)),
     }
 }
 
@@ -116,7 +118,7 @@ fn reordered(plan: &Plan, first_row: Option<usize>) -> Plan {
 pub fn with_reordered(plan: &Plan, readers: &[Reader], first_row: Option<usize>) -> Plan {
     plan.rewrite(&mut |node, inputs| {
         let is_listed = readers.iter().any(|reader| matches!(reader, Reader::Step(step) if step.id() == node.id()));
-        is_listed.then(|| node.with_inputs(vec![reordered(&inputs[0], first_row)]))
+        is_listed.then(|| node.with_inputs(inputs.iter().map(|input| reordered(input, first_row)).collect()))
     })
 }
 
@@ -159,11 +161,13 @@ impl Reruns {
             reads_order(step) || (must_fail && matches!(step, Step::Map { .. } | Step::FlatMap(_) | Step::Filter(_)))
         };
         let mut is_blind = !must_fail && !matches!(expectation, Expectation::Satisfies(_));
+        let (mut has_extern, mut has_slow) = (false, false);
         for node in written.nodes() {
+            (has_extern, has_slow) = (has_extern || is_extern(node), has_slow || is_slow(node));
             is_blind &= is_blind_to_order(node);
             if let Step::Input { .. } = node.step {
                 inputs.push(node.clone());
-            } else if sees_order(&node.step) && may_flip(&node.inputs[0]) {
+            } else if sees_order(&node.step) && !node.inputs.is_empty() && node.inputs.iter().all(may_flip) {
                 readers.push(Reader::Step(node.clone()));
             }
         }
@@ -173,6 +177,11 @@ impl Reruns {
         let mut list = Vec::new();
         for reader in &readers {
             list.push(written.rerun(std::slice::from_ref(reader), None, Inputs::AsGiven));
+        }
+        // Each run starts a process, so there are no more, and no rotations.
+        if has_slow {
+            list.push(written.rerun(&[], None, Inputs::Shuffled));
+            return Self { written, list, readers: Vec::new(), inputs, keep_order, has_extern };
         }
         // Even a plan that is blind to order has closures, which may keep state.
         list.push(written.rerun(&[], None, Inputs::Reversed));
@@ -186,7 +195,7 @@ impl Reruns {
         if !readers.is_empty() && !keep_order {
             list.push(written.rerun(&readers, None, Inputs::Shuffled));
         }
-        Self { written, list, readers, inputs, keep_order }
+        Self { written, list, readers, inputs, keep_order, has_extern }
     }
 
     /// Every rerun for these inputs. A plan that never looks at order has only those that were made in advance.
@@ -204,6 +213,7 @@ impl Reruns {
             return Vec::new();
         }
         let (input, keys) = match reader {
+            Reader::Step(node) if is_extern(node) => return Vec::new(),
             Reader::Step(node) => (&node.inputs[0], group_keys(&node.step)),
             Reader::Satisfies => (&self.written.plan, &[][..]),
         };
@@ -234,6 +244,8 @@ impl Reruns {
             (Inputs::Reversed, _) => ((most_rows / 7).min(5003), 2),
             (Inputs::Shuffled, _) => ((most_rows / 4).clamp(2, 3001), 3),
         };
+        // Another engine promises no order across partitions.
+        let partitions = if self.keep_order && self.has_extern { 1 } else { partitions };
         let settings = Settings { batch_rows, partitions: Some(partitions) };
         if self.keep_order {
             return Some((given.into(), settings));

@@ -11,6 +11,7 @@ use super::rerun::batches_of;
 use crate::columns::{Batch, Field, Kind, Name, Reader, Type, position};
 use crate::compare::Table;
 use crate::engine::{Binding, Settings};
+use crate::external::is_extern;
 use crate::plan::{Aggregate, Pivot, Plan, Reducer, Step};
 
 /// A flow is traced only if no step of it, and no input, has more rows than this.
@@ -47,15 +48,24 @@ impl Trace {
     /// `actual` is what the plan gave, and sets the order of the last stage. `None` if the flow is too large, or gives
     /// other rows this time.
     pub fn of(plan: &Plan, bindings: &[Binding], actual: &Batch) -> Option<Self> {
+        if is_extern(plan) {
+            return None;
+        }
         let mut trace = Self { stages: Vec::new(), parents: Vec::new() };
         for node in plan.nodes() {
             let stage_of = |input: &Plan| trace.stages.iter().rposition(|stage| stage.node.id() == input.id());
-            let inputs: Vec<_> = node.inputs.iter().map(stage_of).collect::<Option<_>>()?;
+            // Nothing says which rows an extern made each of its own from, so it counts as a table.
+            let feeding = if is_extern(node) { &[] } else { &node.inputs[..] };
+            let inputs: Vec<_> = feeding.iter().map(stage_of).collect::<Option<_>>()?;
             let is_bound = bindings.iter().any(|(id, _)| *id == node.id());
             let (batch, mut parents) = if is_bound || matches!(node.step, Step::Input { .. }) {
                 let batches = batches_of(node, bindings);
                 let rows = Some(batches.iter().map(|batch| batch.rows).sum()).filter(|&rows| rows <= MOST_ROWS)?;
                 (Batch::concat(&node.fields, batches), vec![Vec::new(); rows])
+            } else if is_extern(node) {
+                let batch =
+                    rows_of(node, bindings, Settings::default()).ok().filter(|batch| batch.rows <= MOST_ROWS)?;
+                (batch.clone(), vec![Vec::new(); batch.rows])
             } else {
                 let traced = trace.run(node, &inputs)?;
                 if node.id() == plan.id() { in_order_of(actual, node, traced)? } else { traced }

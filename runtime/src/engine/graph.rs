@@ -11,7 +11,7 @@ pub struct Task<'a> {
     /// The result of an input or a bound node, which reads no other task.
     pub rows: Option<&'a [Batch]>,
     /// The tasks of the node's inputs.
-    pub inputs: [usize; 2],
+    pub inputs: Vec<usize>,
     /// How many times later tasks read this one.
     pub readers: usize,
     /// They read none of its rows past this many.
@@ -57,7 +57,7 @@ pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usi
                 _ => None,
             };
             read.readers += 1;
-            reader.inputs[*done] = index;
+            reader.inputs.push(index);
             *done += 1;
         }
     }
@@ -75,5 +75,5 @@ fn task<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> Task<'a> {
             break;
         }
     }
-    Task { plan, rows, inputs: [0; 2], readers: 0, rows_read: None }
+    Task { plan, rows, inputs: Vec::new(), readers: 0, rows_read: None }
 }

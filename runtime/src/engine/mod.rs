@@ -92,9 +92,13 @@ fn step<'a>(
     live: Live<'a>,
     settings: Settings,
 ) -> Result<Flow<'a>, Error> {
+    if let Step::Extern(step) = &task.plan.step {
+        let mut whole = |side: usize| input(side).whole(&task.plan.inputs[side], task.plan);
+        return Ok(Flow::new(step.batches(task.plan, &mut whole, settings)?, settings));
+    }
     let (plan, first) = (task.plan, input(0));
     let batches = match &plan.step {
-        Step::Input { .. } => unreachable!("the task of an input has its rows"),
+        Step::Input { .. } | Step::Extern(_) => unreachable!("an input has its rows, and an extern has run"),
         Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
         Step::Map { functions, on_error } => return Ok(first.then(map::stage(plan, functions, *on_error))),
         Step::FlatMap(function) => return Ok(first.then(flat_map::stage(plan, function, live))),

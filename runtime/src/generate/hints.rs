@@ -38,6 +38,10 @@ impl Clues {
                 }
                 Step::Map { functions, .. } => functions.iter().for_each(|function| self.add_function(function)),
                 Step::FlatMap(function) | Step::Filter(function) => self.add_function(function),
+                Step::Extern(step) => {
+                    let columns: Vec<_> = step.reads().cloned().collect();
+                    self.hints.extend(step.hints().map(|hint| (columns.clone(), hint)));
+                }
                 Step::Project(columns) => columns.iter().for_each(|(from, to)| self.link(from, &to.name)),
                 Step::Join(join) => {
                     join.keys.iter().for_each(|(left, right)| self.link(left, right));

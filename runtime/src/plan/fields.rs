@@ -44,6 +44,7 @@ pub fn of(step: &Step, inputs: &[Plan]) -> Arc<[Field]> {
             let added = [Field::new(label.clone(), Type::required(Kind::String)), Field::new(value.clone(), ty)];
             inputs[0].fields.iter().filter(|field| !columns.contains(&field.name)).cloned().chain(added).collect()
         }
+        Step::Extern(step) => step.fields(),
         Step::Join(join) => joined(join, &inputs[0], &inputs[1]),
         Step::Union => {
             let pairs = inputs[0].fields.iter().zip(inputs[1].fields.iter());
@@ -110,6 +111,7 @@ fn joined(join: &Join, left: &Plan, right: &Plan) -> Arc<[Field]> {
 pub fn order(step: &Step, inputs: &[Plan]) -> (Vec<SortKey>, bool) {
     match step {
         Step::Input { .. } => (Vec::new(), true),
+        Step::Extern(_) => (Vec::new(), false),
         Step::Sort(keys) => (keys.clone(), inputs[0].follows_input),
         Step::Project(columns) => {
             let kept = |key: &SortKey| columns.iter().any(|(from, to)| *from == key.column && to.name == key.column);

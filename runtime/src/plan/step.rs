@@ -53,6 +53,8 @@ pub enum Step {
     Join(Join),
     /// The rows of both inputs, which have the same columns and kinds in the same order.
     Union,
+    /// Hands its inputs, of which it may have any number, to the user's own code.
+    Extern(crate::external::Extern),
     /// The rows from last to first. Only reruns use it.
     Reverse,
     /// The rows from this one on, then those before it. Only reruns use it.
