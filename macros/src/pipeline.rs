@@ -244,7 +244,7 @@ impl Definition {
         let body = body(known, &quote!({#(#tables)*} {#tokens}).into_iter().collect::<Vec<_>>());
         quote! {
             #(# #attributes)*
-            #[allow(clippy::type_complexity, clippy::needless_pass_by_value, clippy::too_many_lines)]
+            #[allow(clippy::type_complexity, clippy::needless_pass_by_value, clippy::too_many_lines, clippy::too_many_arguments)]
             #visibility fn #name(#(#parameters),*) -> #results { #body }
         }
     }

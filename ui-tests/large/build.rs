@@ -25,14 +25,21 @@ fn long_table(rows: usize) -> String {
 }
 
 fn long_flow(steps: usize) -> String {
-    let rounds = steps / 4;
-    let round = ".map(m = |n| n + 1)\n.filter(|m, name| m > 0 && !name.is_empty())\n.drop(n)\n.rename(n = m)\n";
+    // The macro cuts a long flow into parts. With an odd number of steps in a round, a cut falls after each of them.
+    let round = [
+        ".map(m = |n| n + 1, one = 1)",
+        ".filter(|m, one, name| m >= one && !name.is_empty())",
+        ".group_by(name)",
+        ".agg(most = max(m))",
+        ".rename(n = most)\n",
+    ];
+    let rounds = steps / round.len();
     format!(
         "test a_long_flow_takes_every_step {{
             given t = [(name, n), (\"a\", 0), (\"\", 0)];
             expect t{} == [(name, n), (\"a\", {rounds})];
         }}",
-        round.repeat(rounds)
+        round.join("\n").repeat(rounds)
     )
 }
 

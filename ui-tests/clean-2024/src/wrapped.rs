@@ -13,7 +13,7 @@ macro_rules! schema {
 }
 
 schema!(#[doc = "A row."] pub Reading, level: Option<i64>);
-schema!(Private, level: i64);
+schema!(#[cfg(test)] Private, level: i64);
 
 macro_rules! threshold {
     ($(#[$doc:meta])* $visibility:vis $name:ident, $column:ident: $ty:ty, $least:expr) => {
