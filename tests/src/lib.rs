@@ -7,6 +7,7 @@ mod external;
 mod generated;
 mod models;
 mod pipelines;
+mod readme;
 mod steps;
 mod support;
 mod tables;
