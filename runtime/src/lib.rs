@@ -24,6 +24,8 @@ mod columns;
 mod compare;
 mod engine;
 mod external;
+#[cfg(feature = "files")]
+pub mod files;
 mod flow;
 mod generate;
 mod harness;

@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, RunArray, StructArray, UInt64Array, new_null_
 use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, NullBuffer};
 use arrow_schema::DataType;
 
-use super::{leaves, lists};
+use super::{leaves, lists, names};
 use crate::columns::{Kind, StructType, Type};
 
 /// A value that cannot be stored.
@@ -51,6 +51,8 @@ pub(super) fn stored(array: &ArrayRef, ty: &Type, wanted: Option<&NullBuffer>) -
         (_, Kind::Struct(inner)) => structure(array.as_struct(), inner, nulls)?,
         (_, Kind::List(item)) => Arc::new(lists::list(array, item, nulls)?),
         (_, Kind::Map(entry)) => Arc::new(lists::map(array, entry, nulls)?),
+        #[cfg(feature = "files")]
+        (found, kind) if !super::shape::is_encoding_of(kind, found) => super::convert::stored(array, kind, nulls)?,
         (_, kind) => leaves::stored(array, kind, nulls)?,
     };
     if !ty.nullable && stored.null_count() > wanted.map_or(0, NullBuffer::null_count) {
@@ -66,9 +68,10 @@ pub(super) fn stored(array: &ArrayRef, ty: &Type, wanted: Option<&NullBuffer>) -
 }
 
 fn structure(array: &StructArray, ty: &StructType, nulls: Option<NullBuffer>) -> Result<ArrayRef, Fault> {
+    let found = array.column_names();
     let columns = ty.fields.iter().map(|field| {
         let name = field.outside_name();
-        stored(array.column_by_name(name).expect(CHECKED), &field.ty, nulls.as_ref())
+        stored(array.column(names::columns_named(name, &ty.fields, &found)[0]), &field.ty, nulls.as_ref())
             .map_err(|fault| Fault { path: format!(".{name}{}", fault.path), ..fault })
     });
     let columns = columns.collect::<Result<_, _>>()?;

@@ -36,7 +36,7 @@ pub(super) fn stored(array: &ArrayRef, kind: &Kind, nulls: Option<NullBuffer>) -
 }
 
 /// Text and bytes as views of the same memory, and anything else as it is.
-fn viewed(array: &ArrayRef) -> ArrayRef {
+pub(super) fn viewed(array: &ArrayRef) -> ArrayRef {
     match array.data_type() {
         DataType::Utf8 => Arc::new(StringViewArray::from(array.as_string::<i32>())),
         DataType::LargeUtf8 => Arc::new(large::<_, StringViewType>(array.as_string())),
@@ -57,13 +57,13 @@ where
 }
 
 /// The numbers in a primitive array, whatever they mean.
-fn numbers<N: ArrowNativeType>(array: &ArrayRef) -> ScalarBuffer<N> {
+pub(super) fn numbers<N: ArrowNativeType>(array: &ArrayRef) -> ScalarBuffer<N> {
     let data = array.to_data();
     ScalarBuffer::new(data.buffers()[0].clone(), data.offset(), data.len())
 }
 
 /// The array of `convert(row)` for each row that is not null.
-fn converted<T: ArrowPrimitiveType>(
+pub(super) fn converted<T: ArrowPrimitiveType>(
     rows: usize,
     nulls: Option<NullBuffer>,
     convert: impl Fn(usize) -> Result<T::Native, String>,
@@ -89,7 +89,7 @@ fn shared<T: ArrowPrimitiveType>(
     all_fit.then(|| Arc::new(PrimitiveArray::<T>::new(values, nulls.cloned())) as ArrayRef)
 }
 
-fn out_of_range(value: &str, kind: &Kind) -> String {
+pub(super) fn out_of_range(value: &str, kind: &Kind) -> String {
     format!("{value} is outside the range of `{kind}`, which is about 262,000 years each way")
 }
 
@@ -185,7 +185,7 @@ fn decimals(array: &ArrayRef, kind: &Kind, precision: u8, nulls: Option<NullBuff
 }
 
 #[inline]
-fn decimal(digits: i128, scale: i8, kind: &Kind) -> Result<i128, String> {
+pub(super) fn decimal(digits: i128, scale: i8, kind: &Kind) -> Result<i128, String> {
     match u8::try_from(scale) {
         Ok(places @ ..=Kind::MAX_PRECISION) => scaled::fit(digits, places, kind, Rounding::Exact).map_err(|why| why.0),
         _ => wide_decimal(i256::from_i128(digits), scale, kind),

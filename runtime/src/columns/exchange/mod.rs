@@ -1,8 +1,11 @@
 //! The boundary between the engine's storage and the Arrow types that files and other engines use.
 
+#[cfg(feature = "files")]
+mod convert;
 mod inward;
 mod leaves;
 mod lists;
+mod names;
 mod outward;
 mod shape;
 #[cfg(test)]
@@ -12,7 +15,13 @@ mod undeclared;
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 
+#[cfg(feature = "files")]
+pub use convert::{file_positions, import_from_file};
+#[cfg(feature = "files")]
+pub use names::columns_named;
 pub use outward::export;
+#[cfg(feature = "files")]
+pub use outward::schema;
 pub use undeclared::with_undeclared;
 
 use super::{Batch, Field, Unfit, print};
@@ -38,32 +47,36 @@ pub fn import(fields: &[Field], schema: &Schema, batches: &[RecordBatch], extra:
             .then(|| shape::positions(fields, batch.schema_ref().fields(), extra))
             .transpose()
             .map_err(|unfit| Unfit(format!("batch {} differs from its table's schema: {unfit}", index + 1)))?;
-        let column = |(field, &position): (&Field, &usize)| {
-            inward::stored(batch.column(position), &field.ty, None).map_err(|fault| {
-                let place = quoted(&format!("{}{}", field.outside_name(), fault.path));
-                Unfit(format!("column {place}, row {}: {}", rows_before + fault.row + 1, fault.cause))
-            })
-        };
-        let columns = fields.iter().zip(own.as_ref().unwrap_or(&positions)).map(column).collect::<Result<_, _>>()?;
-        imported.push(Batch { columns, rows: batch.num_rows() });
+        imported.push(stored(fields, own.as_ref().unwrap_or(&positions), batch, rows_before)?);
         rows_before += batch.num_rows();
     }
     Ok(imported)
 }
 
+/// The columns of `batch` at `positions`, whose types have been checked against `fields`.
+fn stored(fields: &[Field], positions: &[usize], batch: &RecordBatch, rows_before: usize) -> Result<Batch, Unfit> {
+    let column = |(field, &position): (&Field, &usize)| {
+        inward::stored(batch.column(position), &field.ty, None).map_err(|fault| {
+            let place = quoted(&format!("{}{}", field.outside_name(), fault.path));
+            Unfit(format!("column {place}, row {}: {}", rows_before + fault.row + 1, fault.cause))
+        })
+    };
+    Ok(Batch { columns: fields.iter().zip(positions).map(column).collect::<Result<_, _>>()?, rows: batch.num_rows() })
+}
+
 /// Foreign text as part of a message: harmless, on one line, and of bounded length.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     const MOST_CHARACTERS: usize = 200;
     let end = text.char_indices().nth(MOST_CHARACTERS).map_or(text.len(), |(end, _)| end);
     print::harmless(&text[..end]).replace('\n', "\\n") + if end < text.len() { "…" } else { "" }
 }
 
-fn quoted(name: &str) -> String {
+pub fn quoted(name: &str) -> String {
     format!("`{}`", excerpt(name))
 }
 
 /// The first few of `names`, and how many more there are.
-fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
     const MOST_NAMES: usize = 20;
     let shown = names.by_ref().take(MOST_NAMES).map(quoted).collect::<Vec<_>>().join(", ");
     match names.count() {

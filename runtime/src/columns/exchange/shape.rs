@@ -3,18 +3,31 @@
 use arrow_schema::{DataType, Fields};
 
 use super::outward::outside_type;
-use super::{Extra, excerpt, listed, quoted};
+use super::{Extra, excerpt, listed, names, quoted};
 use crate::columns::{Field, Kind, Type, Unfit};
 
 /// Where each of `declared` stands among `found`. The error has a line for each mismatch.
 pub(super) fn positions(declared: &[Field], found: &Fields, extra: Extra) -> Result<Vec<usize>, Unfit> {
-    let mut comparison = Comparison { extra, mismatches: Vec::new() };
+    compare(declared, found, Rules { extra, named: names::exactly, converts: |_, _| false })
+}
+
+/// How closely what is found must agree with what is declared.
+pub(super) struct Rules {
+    pub extra: Extra,
+    /// Which of the found names stand for one of the declared columns.
+    pub named: fn(&str, &[Field], &[&str]) -> Vec<usize>,
+    /// Whether values of another type may serve.
+    pub converts: fn(&Kind, &DataType) -> bool,
+}
+
+pub(super) fn compare(declared: &[Field], found: &Fields, rules: Rules) -> Result<Vec<usize>, Unfit> {
+    let mut comparison = Comparison { rules, mismatches: Vec::new() };
     let positions = comparison.fields(declared, found, "", false);
     if comparison.mismatches.is_empty() { Ok(positions) } else { Err(Unfit(comparison.mismatches.join("\n"))) }
 }
 
 struct Comparison {
-    extra: Extra,
+    rules: Rules,
     mismatches: Vec<String>,
 }
 
@@ -24,13 +37,14 @@ impl Comparison {
     fn fields(&mut self, declared: &[Field], found: &Fields, prefix: &str, avoidable: bool) -> Vec<usize> {
         let names = || found.iter().map(|field| field.name().as_str());
         let undeclared = || names().filter(|name| declared.iter().all(|field| field.outside_name() != *name));
+        let found_names: Vec<_> = names().collect();
         let mut positions = Vec::with_capacity(declared.len());
         for field in declared {
             let name = field.outside_name();
             let path = format!("{prefix}{name}");
-            let mut matches = names().enumerate().filter(|(_, found)| *found == name);
+            let mut matches = (self.rules.named)(name, declared, &found_names).into_iter();
             match (matches.next(), matches.count()) {
-                (Some((position, _)), 0) => {
+                (Some(position), 0) => {
                     self.column(&field.ty, found[position].data_type(), &path, avoidable);
                     positions.push(position);
                 }
@@ -41,7 +55,7 @@ impl Comparison {
                 }
             }
         }
-        if self.extra == Extra::Refuse && positions.len() < found.len() {
+        if self.rules.extra == Extra::Refuse && positions.len() < found.len() {
             for name in undeclared() {
                 self.report(&format!("{prefix}{name}"), "is not declared; drop it, or declare it");
             }
@@ -74,7 +88,7 @@ impl Comparison {
                     self.column(part, found.data_type(), &format!("{path}[].{name}"), true);
                 }
             }
-            (kind, plain) if is_encoding_of(kind, plain) => {}
+            (kind, plain) if is_encoding_of(kind, plain) || (self.rules.converts)(kind, plain) => {}
             (kind, plain) => {
                 let (found, advice) = (excerpt(&found.to_string()), advice(kind, plain));
                 self.report(path, &format!("is {found}, but `{declared}` is declared; {advice}"));
@@ -107,7 +121,7 @@ fn item_type(list: &DataType) -> Option<&DataType> {
 }
 
 /// Whether `found` holds values of `kind`, for the kinds that have no children.
-fn is_encoding_of(kind: &Kind, found: &DataType) -> bool {
+pub(super) fn is_encoding_of(kind: &Kind, found: &DataType) -> bool {
     use DataType as Arrow;
     // To Arrow, an empty zone is no zone.
     let zoned = matches!(found, Arrow::Timestamp(_, Some(zone)) if !zone.is_empty());
