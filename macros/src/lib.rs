@@ -6,6 +6,7 @@ mod external;
 mod lower;
 mod parameters;
 mod pipeline;
+mod program;
 mod resolve;
 mod signature;
 mod suite;
@@ -32,6 +33,12 @@ pub fn pipelines(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn resume(input: TokenStream) -> TokenStream {
     resolve::resume(input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn program(input: TokenStream) -> TokenStream {
+    program::expand(input.into()).into()
 }
 
 /// Makes a struct a row of a table, and a struct or a unit enum a column type.

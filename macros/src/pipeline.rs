@@ -218,7 +218,8 @@ impl Definition {
         let result = |table: &TableType| {
             Some(signature::Output { columns: table.columns(known, errors)?, passes: table.rest().is_some() })
         };
-        Some(signature::Pipeline { parameters, results: self.results.iter().map(result).collect::<Option<_>>()? })
+        let results = self.results.iter().map(result).collect::<Option<_>>()?;
+        Some(signature::Pipeline { parameters, results, doc: crate::program::doc(&self.attributes) })
     }
 
     fn function(&self, known: &Known, tokens: &[TokenTree]) -> TokenStream {

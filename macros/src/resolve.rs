@@ -11,7 +11,7 @@ use quote::quote;
 use crate::signature::Signature;
 use crate::syntax::{Body, Flow, Source, Statement};
 use crate::tokens::{Cursor, Items, as_group, inside, is_word, split, stream, text, trees};
-use crate::{errors::Errors, pipeline, suite};
+use crate::{errors::Errors, pipeline, program, suite};
 
 /// The signatures fetched so far, and the path of the runtime crate.
 pub struct Known {
@@ -28,10 +28,15 @@ pub enum Job {
     TestBody,
     PipelineItem,
     PipelineBody,
+    Program,
 }
 
-const JOBS: [(Job, &str); 3] =
-    [(Job::TestBody, "test_body"), (Job::PipelineItem, "pipeline_item"), (Job::PipelineBody, "pipeline_body")];
+const JOBS: [(Job, &str); 4] = [
+    (Job::TestBody, "test_body"),
+    (Job::PipelineItem, "pipeline_item"),
+    (Job::PipelineBody, "pipeline_body"),
+    (Job::Program, "program"),
+];
 
 impl Known {
     pub fn new(krate: TokenTree) -> Self {
@@ -70,6 +75,7 @@ pub fn resume(input: TokenStream) -> TokenStream {
             Job::TestBody => suite::test_body(&known, &tokens),
             Job::PipelineItem => Some(pipeline::item(&known, &tokens)),
             Job::PipelineBody => pipeline::body(&known, &tokens),
+            Job::Program => Some(program::item(&known, &tokens)),
         }
     };
     resumed().unwrap_or_else(|| quote!(::core::compile_error! { "only the other macros of pipeline-test call this" }))

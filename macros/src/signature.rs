@@ -23,6 +23,8 @@ pub enum Signature {
 pub struct Pipeline {
     pub parameters: Vec<Parameter>,
     pub results: Vec<Output>,
+    /// The doc comment, for the help of a program.
+    pub doc: String,
 }
 
 #[derive(Clone)]
@@ -104,8 +106,9 @@ impl Signature {
                 writer.put("schema");
                 writer.columns(columns);
             }
-            Self::Pipeline(Pipeline { parameters, results }) => {
+            Self::Pipeline(Pipeline { parameters, results, doc }) => {
                 writer.put("pipeline");
+                writer.put(doc);
                 writer.put(parameters.len());
                 for parameter in parameters {
                     writer.put(&parameter.name);
@@ -127,13 +130,14 @@ impl Signature {
         let mut read = || match reader.get::<String>()?.as_str() {
             "schema" => reader.columns().map(Self::Schema),
             _ => {
+                let doc = reader.get()?;
                 let parameters = reader.list(|reader| {
                     let (name, is_table, columns) = (reader.get()?, reader.get::<bool>()?, reader.columns()?);
                     Some(Parameter { name, columns: is_table.then_some(columns) })
                 })?;
                 let results =
                     reader.list(|reader| Some(Output { passes: reader.get()?, columns: reader.columns()? }))?;
-                Some(Self::Pipeline(Pipeline { parameters, results }))
+                Some(Self::Pipeline(Pipeline { parameters, results, doc }))
             }
         };
         read().unwrap_or(Self::Broken)

@@ -14,7 +14,9 @@ pub fn print<'a>(plans: impl Iterator<Item = &'a Plan>, bindings: &[Binding]) {
             continue;
         }
         printed.push(node.id());
-        match engine::run(node, bindings, Settings::default()) {
+        // The run that follows reads the same sources.
+        let kept = engine::read::keep_shared([node, node]);
+        match kept.and_then(|()| engine::run(node, bindings, Settings::default())) {
             Ok(batches) => {
                 let table = Batch::concat(&node.fields, &batches);
                 let (rows, text) =

@@ -68,7 +68,7 @@ pub mod prelude {
 /// What expansions use. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use pipeline_test_macros::{pipelines, resume, suite};
+    pub use pipeline_test_macros::{pipelines, program, resume, suite};
 
     pub mod external {
         pub use crate::external::*;

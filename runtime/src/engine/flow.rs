@@ -1,15 +1,19 @@
 //! Batches, and the row-wise steps that they have yet to pass through.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::arrays::row_count;
 use super::live::Live;
+use super::read::{self, Feed, Piece, Pieces};
 use super::{Settings, threads};
 use crate::columns::Batch;
-use crate::plan::{Error, Plan};
+use crate::plan::{Cut, Error, Plan};
 
 /// A row-wise step. It is never given a batch with no rows.
-pub type Stage<'a> = Box<dyn Fn(Batch) -> Result<Output<'a>, Error> + Sync + 'a>;
+pub type Stage<'a> = Box<dyn Fn(Batch) -> Result<Output<'a>, Error> + Send + Sync + 'a>;
+
+pub type Sink<'a> = &'a mut dyn FnMut(Batch) -> Result<(), Error>;
 
 pub enum Output<'a> {
     One(Batch),
@@ -39,6 +43,8 @@ impl State for Vec<Batch> {
 
 pub struct Flow<'a> {
     source: Vec<Batch>,
+    /// Takes the place of `source`.
+    feed: Option<Arc<Feed<'a>>>,
     /// Each with the live columns of its result.
     stages: Vec<(Stage<'a>, Live<'a>)>,
     settings: Settings,
@@ -46,7 +52,46 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new(source: Vec<Batch>, settings: Settings) -> Self {
-        Self { source, stages: Vec::new(), settings }
+        Self { source, feed: None, stages: Vec::new(), settings }
+    }
+
+    pub fn fed(feed: Feed<'a>, settings: Settings) -> Self {
+        Self { feed: Some(Arc::new(feed)), ..Self::new(Vec::new(), settings) }
+    }
+
+    pub fn feed(&self) -> Option<&Feed<'a>> {
+        self.feed.as_deref()
+    }
+
+    /// These rows, then those of `later`.
+    pub fn chain(self, later: Self) -> Result<Self, Error> {
+        let settings = self.settings;
+        if self.feed.is_none() && later.feed.is_none() {
+            return Ok(Self::new([self.collect()?, later.collect()?].concat(), settings));
+        }
+        Ok(Self::fed(Feed::Flows(vec![Arc::new(self), Arc::new(later)]), settings))
+    }
+
+    /// The same rows with no stage left to pass, so that `readers` can share them.
+    pub fn for_readers(self, readers: usize) -> Result<Self, Error> {
+        let settings = self.settings;
+        match self.feed() {
+            Some(feed) if feed.serves(readers)? => Ok(Self::fed(Feed::Flows(vec![Arc::new(self)]), settings)),
+            _ => Ok(Self::new(self.collect()?, settings)),
+        }
+    }
+
+    /// The rows in pieces that threads can pour side by side, each through every stage.
+    pub fn pieces(&self, cut: Cut) -> Pieces<'_> {
+        let Some(feed) = self.feed() else {
+            let rows = row_count(&self.source);
+            let ranges = threads::shares(rows, rows.div_ceil(threads::LARGE)).into_iter();
+            return Box::new(ranges.map(|range| Box::new(|sink: Sink<'_>| self.pour(range, sink)) as Piece<'_>));
+        };
+        Box::new(
+            feed.pieces(cut)
+                .map(|piece| Box::new(|sink: Sink<'_>| piece(&mut |batch| self.pass(batch, sink))) as Piece<'_>),
+        )
     }
 
     pub fn then(mut self, stage: Stage<'a>) -> Self {
@@ -59,10 +104,10 @@ impl<'a> Flow<'a> {
         std::mem::replace(self, Self::new(Vec::new(), self.settings))
     }
 
-    /// A copy for one of several readers, of a flow that has been collected.
+    /// A copy for one of several readers, of what `for_readers` gave.
     pub fn share(&self) -> Self {
         debug_assert!(self.stages.is_empty());
-        Self::new(self.source.clone(), self.settings)
+        Self { feed: self.feed.clone(), ..Self::new(self.source.clone(), self.settings) }
     }
 
     /// From here on, carries only the `live` columns.
@@ -77,7 +122,7 @@ impl<'a> Flow<'a> {
     }
 
     pub fn collect(self) -> Result<Vec<Batch>, Error> {
-        if self.stages.is_empty() { Ok(self.source) } else { self.drain(&Vec::new) }
+        if self.stages.is_empty() && self.feed.is_none() { Ok(self.source) } else { self.drain(&Vec::new) }
     }
 
     /// The rows as one batch. They are those of `input`, which `reader` reads.
@@ -89,6 +134,9 @@ impl<'a> Flow<'a> {
 
     /// Pours each partition into a state of its own, and merges them in order.
     pub fn drain<S: State>(&self, start: &(dyn Fn() -> S + Sync)) -> Result<S, Error> {
+        if self.feed.is_some() {
+            return read::drain(self, start);
+        }
         let rows = row_count(&self.source);
         let parts = match self.settings.partitions {
             Some(parts) => parts.min(rows),
@@ -114,7 +162,7 @@ impl<'a> Flow<'a> {
         Ok(merged)
     }
 
-    fn pour(&self, range: Range<usize>, sink: &mut dyn FnMut(Batch) -> Result<(), Error>) -> Result<(), Error> {
+    fn pour(&self, range: Range<usize>, sink: Sink<'_>) -> Result<(), Error> {
         let (mut next, mut first) = (range.start, 0);
         for batch in &self.source {
             let end = range.end.min(first + batch.rows);
@@ -129,7 +177,7 @@ impl<'a> Flow<'a> {
     }
 
     /// Takes one batch through every stage. A loop and not recursion, so that a flow may be of any length.
-    fn pass(&self, batch: Batch, sink: &mut dyn FnMut(Batch) -> Result<(), Error>) -> Result<(), Error> {
+    fn pass(&self, batch: Batch, sink: Sink<'_>) -> Result<(), Error> {
         let stages = self.stages.as_slice();
         let mut unfinished = Vec::new();
         let mut next = Some((batch, 0));

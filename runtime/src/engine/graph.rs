@@ -18,10 +18,11 @@ pub struct Task<'a> {
     pub rows_read: Option<usize>,
 }
 
-/// Each node that `plan` needs, once and after its inputs; and how many rows the sources hold.
+/// Each node that `plan` needs, once and after its inputs; and how many rows the sources hold, which is
+/// `usize::MAX` if one is yet to be read.
 pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usize) {
     let mut tasks: Vec<Task<'a>> = Vec::with_capacity(8);
-    let mut source_rows = 0;
+    let mut source_rows = 0_usize;
     // Two paths can only meet below a node with two inputs, so a plain chain needs no table of what was seen.
     let mut seen: Option<WordTable> = None;
     // The nodes on the way down, each with how many of its inputs are done.
@@ -45,7 +46,9 @@ pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usi
                 table.insert(&[current.plan.id() as u64]);
             }
             if let Some(batches) = current.rows {
-                source_rows += row_count(batches);
+                source_rows = source_rows.saturating_add(row_count(batches));
+            } else if let Step::Read { .. } = current.plan.step {
+                source_rows = usize::MAX;
             }
             tasks.push(path.pop().expect("the path has a last node").0);
             tasks.len() - 1

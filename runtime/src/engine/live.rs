@@ -68,6 +68,7 @@ fn reads<'a>(plan: &'a Plan, live: &[bool]) -> Vec<&'a Name> {
     let of_aggregate = |of: &'a Aggregate| aggregate::inputs(&of.reducer).iter().chain(&of.condition);
     match &plan.step {
         Step::Input { .. } | Step::Union | Step::Reverse | Step::Rotate(_) | Step::Refuse(_) => passed.collect(),
+        Step::Read { .. } => Vec::new(),
         Step::Project(columns) => {
             let needed = |from: &Name, to: &Field, live: bool| live || plan.inputs[0].field(from).ty != to.ty;
             let columns = columns.iter().zip(live).filter(|((from, to), live)| needed(from, to, **live));

@@ -17,6 +17,7 @@ mod map;
 mod over;
 mod pivot;
 mod project;
+pub(crate) mod read;
 mod reorder;
 mod sort;
 #[cfg(test)]
@@ -25,10 +26,11 @@ pub(crate) mod threads;
 mod unpivot;
 
 use crate::columns::Batch;
-use crate::plan::{Error, Plan, Step};
+use crate::plan::{Cause, Error, Plan, Step};
 use flow::Flow;
 use graph::Task;
 use live::Live;
+use read::Feed;
 
 /// How a run is cut up. No result depends on it.
 #[derive(Clone, Copy, Debug)]
@@ -54,15 +56,42 @@ pub fn run(plan: &Plan, bindings: &[Binding], settings: Settings) -> Result<Vec<
     let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
     let (tasks, source_rows) = graph::tasks(plan, bindings);
     if source_rows < threads::LARGE {
-        return execute(&tasks, &[], settings);
+        return execute(&tasks, &[], settings)?.collect();
     }
-    // The row in an error lacks the columns that were shed, so a failure is repeated with all of them.
-    execute(&tasks, &live::columns(&tasks), settings)
-        .map_err(|error| execute(&tasks, &[], settings).err().unwrap_or(error))
+    let live = live::columns(&tasks);
+    let rows = read::keep_shared([plan]).and_then(|()| execute(&tasks, &live, settings)?.collect());
+    rows.map_err(|error| with_whole_row(error, plan, &tasks, settings))
 }
 
-/// `live` has an entry for each task, or is empty to keep every column.
-fn execute(tasks: &[Task<'_>], live: &[Vec<bool>], settings: Settings) -> Result<Vec<Batch>, Error> {
+/// Hands the rows of `plan` to `sink`, in order, as they are computed.
+#[allow(dead_code)]
+pub fn stream(plan: &Plan, sink: flow::Sink<'_>) -> Result<(), Error> {
+    let (settings, (tasks, _)) = (Settings::default(), graph::tasks(plan, &[]));
+    let live = live::columns(&tasks);
+    let streamed = read::keep_shared([plan]).and_then(|()| read::stream(&execute(&tasks, &live, settings)?, sink));
+    streamed.map_err(|error| with_whole_row(error, plan, &tasks, settings))
+}
+
+/// Each step of `plan` that reads a source, and which of its columns a run asks for.
+#[allow(dead_code)]
+pub fn columns_read(plan: &Plan) -> Vec<(&Plan, Vec<bool>)> {
+    let (tasks, _) = graph::tasks(plan, &[]);
+    let steps = tasks.iter().map(|task| task.plan).zip(live::columns(&tasks));
+    steps.filter(|(plan, _)| matches!(plan.step, Step::Read { .. })).collect()
+}
+
+/// The row in an error lacks the columns that were shed, so the run is repeated with all of them, if it can be.
+fn with_whole_row(error: Error, plan: &Plan, tasks: &[Task<'_>], settings: Settings) -> Error {
+    if error.cause() != Cause::Step || !read::sources(plan).all(|source| source.repeats()) {
+        return error;
+    }
+    let again = execute(tasks, &[], settings).and_then(|flow| read::stream(&flow, &mut |_| Ok(())));
+    // A column that was not read before may have a fault of its own.
+    again.err().filter(Error::has_row).unwrap_or(error)
+}
+
+/// The flow of the last task. `live` has an entry for each task, or is empty to keep every column.
+fn execute<'a>(tasks: &[Task<'a>], live: &'a [Vec<bool>], settings: Settings) -> Result<Flow<'a>, Error> {
     let mut flows: Vec<Flow<'_>> = Vec::with_capacity(tasks.len());
     let mut readers = Vec::with_capacity(tasks.len());
     for task in tasks {
@@ -72,18 +101,19 @@ fn execute(tasks: &[Task<'_>], live: &[Vec<bool>], settings: Settings) -> Result
             readers[index] -= 1;
             if readers[index] == 0 { flows[index].take() } else { flows[index].share() }
         };
-        let mut flow = match task.rows {
-            Some(batches) => Flow::new(batches.to_vec(), settings),
-            None => step(task, &mut input, live, settings)?,
+        let mut flow = match (task.rows, &task.plan.step) {
+            (Some(batches), _) => Flow::new(batches.to_vec(), settings),
+            (None, Step::Read { fields, source }) => Flow::fed(Feed::of(&**source, fields.len(), live), settings),
+            (None, _) => step(task, &mut input, live, settings)?,
         };
         flow.shed(live);
         if task.readers > 1 {
-            flow = Flow::new(flow.collect()?, settings);
+            flow = flow.for_readers(task.readers)?;
         }
         flows.push(flow);
         readers.push(task.readers);
     }
-    flows.pop().expect("a plan has a node").collect()
+    Ok(flows.pop().expect("a plan has a node"))
 }
 
 fn step<'a>(
@@ -98,7 +128,9 @@ fn step<'a>(
     }
     let (plan, first) = (task.plan, input(0));
     let batches = match &plan.step {
-        Step::Input { .. } | Step::Extern(_) => unreachable!("an input has its rows, and an extern has run"),
+        Step::Input { .. } | Step::Read { .. } | Step::Extern(_) => {
+            unreachable!("an input has its rows, and an extern has run")
+        }
         Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
         Step::Map { functions, on_error } => return Ok(first.then(map::stage(plan, functions, *on_error))),
         Step::FlatMap(function) => return Ok(first.then(flat_map::stage(plan, function, live))),
@@ -113,7 +145,7 @@ fn step<'a>(
         Step::Aggregate { keys, aggregates } => vec![aggregate::batch(plan, keys, aggregates, &first)?],
         Step::Pivot(pivot) => vec![pivot::batch(plan, pivot, &first)?],
         Step::Over { keys, columns } => vec![over::batch(plan, keys, columns, first)?],
-        Step::Union => [first.collect()?, input(1).collect()?].concat(),
+        Step::Union => return first.chain(input(1)),
     };
     Ok(Flow::new(batches, settings))
 }

@@ -1,7 +1,7 @@
 //! Spreads work over the cores.
 
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, mpsc};
 
 /// From this many rows on, a table is worth starting threads for.
 pub const LARGE: usize = 1 << 15;
@@ -28,6 +28,40 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> V
         }
     });
     results.into_iter().flatten().collect()
+}
+
+/// How many results of one item may wait for those of the items before it.
+const MOST_WAITING: usize = 16;
+
+/// Does one item. It passes on each result through a function, which says whether more are wanted.
+type Work<'a, T, R> = dyn Fn(T, &dyn Fn(R) -> bool) + Sync + 'a;
+
+/// Works on `items` on every core, while the calling thread takes the results in the order of the items. Workers that
+/// are far ahead wait, so memory does not grow with the number of items. An error from `take` ends all.
+pub fn in_order<T, R: Send, E>(
+    items: impl Iterator<Item = T> + Send,
+    work: &Work<'_, T, R>,
+    take: &mut dyn FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let items = Mutex::new(items.fuse());
+    let (announce, announced) = mpsc::sync_channel(cores());
+    std::thread::scope(|scope| {
+        for announce in vec![announce; cores()] {
+            let items = &items;
+            let next = move || {
+                // Held until the item is announced, so that announcements are in order.
+                let mut items = items.lock().ok()?;
+                let (item, (sender, results)) = (items.next()?, mpsc::sync_channel(MOST_WAITING));
+                announce.send(results).ok().map(|()| (item, sender))
+            };
+            scope.spawn(move || {
+                while let Some((item, sender)) = next() {
+                    work(item, &|result| sender.send(result).is_ok());
+                }
+            });
+        }
+        announced.into_iter().flatten().try_for_each(take)
+    })
 }
 
 fn on_threads(workers: usize, work: &(dyn Fn() + Sync)) {

@@ -57,6 +57,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn has_row(&self) -> bool {
+        self.0.row.is_some()
+    }
+
     /// Whose fault it is.
     pub fn cause(&self) -> Cause {
         self.0.cause

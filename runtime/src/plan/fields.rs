@@ -20,7 +20,7 @@ pub fn of(step: &Step, inputs: &[Plan]) -> Arc<[Field]> {
         keys.iter().map(|key| inputs[0].field(key).clone()).chain(rest).collect()
     };
     match step {
-        Step::Input { fields, .. } => fields.clone(),
+        Step::Input { fields, .. } | Step::Read { fields, .. } => fields.clone(),
         Step::Project(columns) => columns.iter().map(|(_, field)| field.clone()).collect(),
         Step::Map { on_error: OnError::Collect, .. } => {
             placed(&mut std::iter::once(Field::new("reason", Type::required(Kind::String))))
@@ -110,7 +110,7 @@ fn joined(join: &Join, left: &Plan, right: &Plan) -> Arc<[Field]> {
 /// What the result is sorted by, and whether ties stand as they did in the input table.
 pub fn order(step: &Step, inputs: &[Plan]) -> (Vec<SortKey>, bool) {
     match step {
-        Step::Input { .. } => (Vec::new(), true),
+        Step::Input { .. } | Step::Read { .. } => (Vec::new(), true),
         Step::Extern(_) => (Vec::new(), false),
         Step::Sort(keys) => (keys.clone(), inputs[0].follows_input),
         Step::Project(columns) => {

@@ -3,6 +3,7 @@
 mod error;
 mod fields;
 mod hints;
+mod source;
 mod step;
 mod text;
 
@@ -12,6 +13,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub use error::{Cause, Error};
 pub use hints::{Hint, Hints};
+pub use source::{Cut, Part, Source};
 pub use step::{
     Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step, Window,
 };

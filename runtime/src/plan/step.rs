@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
-use super::{Hints, Site};
+use super::{Hints, Site, Source};
 use crate::columns::{Batch, Field, Name, Type, position};
 
 #[derive(Clone)]
@@ -13,6 +13,12 @@ pub enum Step {
     Input {
         fields: Arc<[Field]>,
         batches: Arc<[Batch]>,
+    },
+    /// Rows that are read as the plan runs. Columns that no later step needs are not asked for.
+    #[allow(dead_code)]
+    Read {
+        fields: Arc<[Field]>,
+        source: Arc<dyn Source>,
     },
     /// Exactly these columns. Each is the named input column, recoded (half to even) to the field's type.
     Project(Vec<(Name, Field)>),

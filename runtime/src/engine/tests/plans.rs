@@ -126,7 +126,9 @@ pub fn assert_gives(plan: &Plan, expected: &[Row]) {
     for (index, field) in plan.fields.iter().enumerate() {
         let narrow = plan.then(Step::Project(vec![(field.name.clone(), field.clone())]), &STEP);
         let (tasks, _) = graph::tasks(&narrow, &[]);
-        let result = execute(&tasks, &live::columns(&tasks), Settings { batch_rows: 4, partitions: Some(2) });
+        let live = live::columns(&tasks);
+        let result =
+            execute(&tasks, &live, Settings { batch_rows: 4, partitions: Some(2) }).and_then(|flow| flow.collect());
         let cells: Vec<_> = expected.iter().map(|row| vec![row[index].clone()]).collect();
         assert_eq!(rows_of(&narrow, &result.unwrap()), cells, "`{}` alone", field.name);
     }
