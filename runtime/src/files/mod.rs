@@ -5,6 +5,7 @@ mod format;
 mod ipc;
 mod origin;
 mod parquet;
+pub mod text;
 
 use std::io::Write;
 
@@ -23,11 +24,13 @@ pub struct Options {
     pub format: Option<Format>,
     /// Whether a CSV or TSV file names its columns. If not, they match by position.
     pub header: bool,
+    /// What settles an ambiguity in a text file.
+    pub text: text::Options,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { format: None, header: true }
+        Self { format: None, header: true, text: text::Options::default() }
     }
 }
 
@@ -56,6 +59,9 @@ pub fn read(
     let reader = match format {
         Format::Parquet => parquet::read,
         Format::Ipc => ipc::read,
+        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => {
+            return text::read(origin, format, fields, wanted, options, parts);
+        }
         _ => return Err(Unfit(format!("{origin}: {format} cannot be read"))),
     };
     decode::read(reader, origin, format, fields, wanted, parts)
@@ -71,6 +77,7 @@ pub fn sink<'a>(
     match format {
         Format::Parquet => parquet::sink(fields, out),
         Format::Ipc => ipc::sink(fields, out),
+        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => text::sink(format, fields, out),
         _ => Err(Unfit(format!("{format} cannot be written"))),
     }
 }
