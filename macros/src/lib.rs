@@ -41,6 +41,12 @@ pub fn program(input: TokenStream) -> TokenStream {
     program::expand(input.into()).into()
 }
 
+#[doc(hidden)]
+#[proc_macro]
+pub fn held_table(input: TokenStream) -> TokenStream {
+    external::held::expand(input.into()).into()
+}
+
 /// Makes a struct a row of a table, and a struct or a unit enum a column type.
 #[proc_macro_derive(Schema, attributes(schema, serde))]
 pub fn derive_schema(input: TokenStream) -> TokenStream {

@@ -29,13 +29,15 @@ pub enum Job {
     PipelineItem,
     PipelineBody,
     Program,
+    HeldTable,
 }
 
-const JOBS: [(Job, &str); 4] = [
+const JOBS: [(Job, &str); 5] = [
     (Job::TestBody, "test_body"),
     (Job::PipelineItem, "pipeline_item"),
     (Job::PipelineBody, "pipeline_body"),
     (Job::Program, "program"),
+    (Job::HeldTable, "held_table"),
 ];
 
 impl Known {
@@ -74,6 +76,7 @@ pub fn resume(input: TokenStream) -> TokenStream {
         match JOBS.iter().find(|(_, name)| is_word(job, name))?.0 {
             Job::TestBody => suite::test_body(&known, &tokens),
             Job::PipelineItem => Some(pipeline::item(&known, &tokens)),
+            Job::HeldTable => Some(crate::external::held::lower(&known, &tokens)),
             Job::PipelineBody => pipeline::body(&known, &tokens),
             Job::Program => Some(program::item(&known, &tokens)),
         }

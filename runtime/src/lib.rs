@@ -61,14 +61,15 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate as pipeline_test;
     pub use crate::{
-        Bytes, Date, Decimal, NaiveDateTime, Schema, Table, TimeDelta, Timestamp, pipeline, pipeline_test,
+        Bytes, Date, Decimal, NaiveDateTime, Schema, Table, TimeDelta, Timestamp, assert_table, pipeline,
+        pipeline_test, table,
     };
 }
 
 /// What expansions use. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
-    pub use pipeline_test_macros::{pipelines, program, resume, suite};
+    pub use pipeline_test_macros::{held_table, pipelines, program, resume, suite};
 
     pub mod external {
         pub use crate::external::*;

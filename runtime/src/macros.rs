@@ -64,3 +64,35 @@ macro_rules! pipeline_test {
 macro_rules! pipeline {
     ($($tokens:tt)*) => { $crate::__private::pipelines! { $crate $($tokens)* } };
 }
+
+/// A table for an ordinary test, written as in [`pipeline_test!`]: a `RecordBatch` for `"arrow"`, a `DataFrame` for
+/// `"polars"`, or a `Vec` for `"rows"`.
+///
+/// ```
+/// use pipeline_test::prelude::*;
+///
+/// #[derive(Schema)]
+/// struct Order { id: i64, day: Date }
+///
+/// let batch = table!("arrow", [(id: i32, total), (1, 9.5), (2, null)]);
+/// let orders = table!("rows", Order = [(id, day), (1, "2027-01-31")]);
+/// assert_eq!((batch.num_rows(), orders[0].day.month()), (2, 1));
+/// ```
+#[macro_export]
+macro_rules! table {
+    ($($tokens:tt)*) => { $crate::__private::held_table! { $crate table $($tokens)* } };
+}
+
+/// Asserts that a table of a kind that [`table!`] makes has these columns and rows, as `expect … == […]` does.
+///
+/// ```
+/// use pipeline_test::prelude::*;
+///
+/// let totals = table!("arrow", [(id, shop, total), (1, "north", 9.501), (2, "south", 3.0)]);
+/// assert_table!("arrow", totals, [(id, total, ..), (2, _), (1, 9.5)] within 0.01);
+/// assert_table!("arrow", totals, [(id: i64, ..), (1), (2)] in order);
+/// ```
+#[macro_export]
+macro_rules! assert_table {
+    ($($tokens:tt)*) => { $crate::__private::held_table! { $crate assert_table $($tokens)* } };
+}

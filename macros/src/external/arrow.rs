@@ -20,7 +20,7 @@ fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     let setup = bridge(declared.span, errors)?;
     let (mut run, results) = declared.call(&|index, _| quote!(__theirs(&__run.batch(#index)?)?), &block_on, errors)?;
     for result in results {
-        run.extend(quote_spanned!(result.span()=> __run.give(&[__ours(&#result)?]);));
+        run.extend(quote_spanned!(result.span()=> __run.give(&__ex::held::batches(__ours, &#result)?);));
     }
     Some(Glue { setup, run })
 }

@@ -2,6 +2,8 @@
 
 mod arrow;
 mod call;
+mod command;
+pub mod held;
 mod manifest;
 mod rows;
 mod syntax;
@@ -9,6 +11,7 @@ mod syntax;
 use proc_macro2::{Span, TokenStream};
 
 pub use call::{Argument, Extern};
+pub use held::Held;
 pub use syntax::{Head, item_length, outside_name};
 
 use crate::errors::Errors;
@@ -40,4 +43,4 @@ pub struct Glue {
     pub run: TokenStream,
 }
 
-const KINDS: &[Kind] = &[arrow::KIND, rows::KIND];
+const KINDS: &[Kind] = &[arrow::KIND, command::KIND, rows::KIND];

@@ -119,7 +119,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn rules(&mut self, relation: &Relation, rules: &Rules, site: &TokenStream) -> TokenStream {
+    pub(super) fn rules(&mut self, relation: &Relation, rules: &Rules, site: &TokenStream) -> TokenStream {
         let mut within = Vec::new();
         for (column, amount) in &rules.within {
             let name = column.as_ref().map_or(String::new(), |column| self.column(relation, column).name);
@@ -131,7 +131,7 @@ impl Lowering<'_> {
     }
 
     /// A `Written`, unless there is a mistake.
-    fn expected(&mut self, relation: &Relation, written: &Written) -> Option<TokenStream> {
+    pub(super) fn expected(&mut self, relation: &Relation, written: &Written) -> Option<TokenStream> {
         if let Some(fill) = written.fill {
             self.errors.at(fill, "to leave columns unchecked, end the header in `..`");
         }

@@ -81,6 +81,10 @@ impl Lowering<'_> {
                 Parameter::Table(name, table) => (name, tables.next().zip(Some(table))),
                 Parameter::Value(name, _) => (name, None),
             };
+            if matches!(parameter, Parameter::Value(_, declaration) if super::pipeline::holds_borrow(declaration)) {
+                let why = format!("the plan keeps a copy of `{name}`, which cannot borrow");
+                self.errors.at(name.span(), format!("{why}; write `String` for an inner `&str`"));
+            }
             let outside = outside_name(head, name);
             if arguments.iter().any(|earlier: &Argument<'_>| earlier.outside == outside) {
                 self.errors.at(name.span(), format!("two parameters are named `{outside}`; rename one"));

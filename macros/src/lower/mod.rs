@@ -10,6 +10,7 @@ mod closure;
 mod expect;
 mod external;
 mod generated;
+mod held;
 mod hints;
 mod origin;
 mod pipeline;

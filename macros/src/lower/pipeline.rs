@@ -13,7 +13,7 @@ use crate::syntax::Body;
 use crate::tokens::{name_of, stream, text};
 
 /// Whether `name: Type` has a short-lived reference anywhere but at the start of its type, as `Option<&str>` has.
-fn holds_borrow(declaration: &[TokenTree]) -> bool {
+pub(super) fn holds_borrow(declaration: &[TokenTree]) -> bool {
     let written = text(declaration);
     let ty = written.split_once(':').map_or("", |(_, ty)| ty.trim_start());
     let is_callable = ty.contains(['(', '!']) || ty.contains("impl ");

@@ -114,7 +114,7 @@ impl Check {
 }
 
 impl Rules {
-    fn parse(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Self {
+    pub fn parse(cursor: &mut Cursor<'_>, errors: &mut Errors) -> Self {
         let mut rules = Self::default();
         loop {
             if let Some(keyword) = cursor.word("in") {

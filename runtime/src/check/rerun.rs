@@ -10,7 +10,7 @@ use super::judge::{Flows, positions, rows_of};
 use crate::columns::{Batch, Name};
 use crate::compare::{Keys, Table};
 use crate::engine::{Binding, Settings};
-use crate::external::{is_extern, is_slow};
+use crate::external::{is_extern, is_same_call, is_slow};
 use crate::plan::{Aggregate, Pivot, Plan, Reducer, Site, Step, Window};
 
 /// Inputs up to this size are cut into batches of one row.
@@ -117,7 +117,8 @@ fn reordered(plan: &Plan, first_row: Option<usize>) -> Plan {
 /// `plan`, with the input of each of the steps among `readers` reordered.
 pub fn with_reordered(plan: &Plan, readers: &[Reader], first_row: Option<usize>) -> Plan {
     plan.rewrite(&mut |node, inputs| {
-        let is_listed = readers.iter().any(|reader| matches!(reader, Reader::Step(step) if step.id() == node.id()));
+        let is_node = |step: &Plan| step.id() == node.id() || is_same_call(step, node);
+        let is_listed = readers.iter().any(|reader| matches!(reader, Reader::Step(step) if is_node(step)));
         is_listed.then(|| node.with_inputs(inputs.iter().map(|input| reordered(input, first_row)).collect()))
     })
 }

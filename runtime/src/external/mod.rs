@@ -3,7 +3,10 @@
 //! The macros write the glue for each kind in the user's crate. It gets a [`Run`], takes the tables from it, calls the
 //! user's code, and gives the results back.
 
+#[cfg(feature = "files")]
+pub mod command;
 mod declaration;
+pub mod held;
 mod memo;
 mod outcome;
 mod parcel;
@@ -84,6 +87,11 @@ impl Extern {
 
 pub(crate) fn is_extern(node: &Plan) -> bool {
     matches!(node.step, Step::Extern(_))
+}
+
+/// Whether the two are results of one call, which must see the same rows.
+pub(crate) fn is_same_call(one: &Plan, other: &Plan) -> bool {
+    matches!((&one.step, &other.step), (Step::Extern(one), Step::Extern(other)) if Arc::ptr_eq(&one.callee, &other.callee))
 }
 
 /// Whether the step starts a process, so that a test can afford only a few runs of it.

@@ -11,11 +11,11 @@ use crate::table::{Schema, Table, batches_from_rows};
 
 /// Tables are numbered from 0 in the order of the signature, and results are given in that order.
 pub struct Run<'a> {
-    callee: &'a Callee,
+    pub(super) callee: &'a Callee,
     plans: &'a [Plan],
-    tables: &'a [Batch],
+    pub(super) tables: &'a [Batch],
     partitions: usize,
-    results: Vec<Result<Vec<Batch>, String>>,
+    pub(super) results: Vec<Result<Vec<Batch>, String>>,
 }
 
 impl<'a> Run<'a> {

@@ -1,5 +1,6 @@
 //! Tables in files.
 
+pub(crate) mod as_written;
 mod decode;
 mod format;
 mod ipc;

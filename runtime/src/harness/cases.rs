@@ -13,6 +13,9 @@ const DEFAULT_CASES: usize = 256;
 /// The most runs that are spent on shrinking one failure, and the most rows that they may hold in all.
 const SHRINK_RUNS: usize = 4000;
 const SHRINK_ROWS: usize = 400_000;
+/// In place of those, where each run starts a process.
+const SLOW_CASES: usize = 10;
+const SLOW_SHRINK_RUNS: usize = 15;
 
 /// The body of a test with generated parameters, which builds its plans anew for each of their values.
 pub type Body<'a> = &'a dyn Fn(&mut Test);
@@ -48,7 +51,7 @@ impl Cases<'_> {
     /// The report of each check that fails.
     pub fn run(&self) -> Vec<String> {
         let first = &*self.first;
-        let count = setting("PROPTEST_CASES").map(|count| count as usize).or(first.cases).unwrap_or(DEFAULT_CASES);
+        let count = setting("PROPTEST_CASES").map(|count| count as usize).unwrap_or_else(|| first.case_count());
         let seed = setting("PROPTEST_RNG_SEED").unwrap_or(first.seed);
         assert!(count > 0, "with no cases the test would prove nothing");
         let mut random = Random::new(seed);
@@ -131,7 +134,8 @@ impl Cases<'_> {
 
     fn explain(&self, index: usize, mut shrinker: Shrinker, (number, count, seed): (usize, usize, u64)) -> String {
         let (mut runs, mut rows) = (0, 0);
-        while runs < SHRINK_RUNS
+        let most_runs = if is_slow(&self.first.checks[index]) { SLOW_SHRINK_RUNS } else { SHRINK_RUNS };
+        while runs < most_runs
             && rows < SHRINK_ROWS
             && let Some(mut case) = shrinker.propose()
         {
@@ -153,7 +157,7 @@ impl Cases<'_> {
                 format!("{site}: it passed when run again, so a closure depends on more than its rows"),
             ),
         };
-        let how = if runs < SHRINK_RUNS && rows < SHRINK_ROWS {
+        let how = if runs < most_runs && rows < SHRINK_ROWS {
             "The smallest input that fails"
         } else {
             "When shrinking ran out of budget, the input was"
@@ -162,11 +166,7 @@ impl Cases<'_> {
             .name()
             .filter(|&name| name != "main")
             .map_or(String::new(), |name| format!(" {name}"));
-        let cases = if count == self.first.cases.unwrap_or(DEFAULT_CASES) {
-            String::new()
-        } else {
-            format!(" PROPTEST_CASES={count}")
-        };
+        let cases = if count == self.first.case_count() { String::new() } else { format!(" PROPTEST_CASES={count}") };
         format!(
             "{site}: generated case {number} of {count} fails. {how}:\n\n{}{}\n{finding}\n\n  \
              To keep it, paste that input into a test. To replay: PROPTEST_RNG_SEED={seed}{cases} cargo test{name}",
@@ -183,7 +183,15 @@ fn draw(drawer: &Drawer, specs: &[Spec], number: usize, random: &mut Random) -> 
     })
 }
 
+fn is_slow(check: &Check) -> bool {
+    plans(check).flat_map(Plan::nodes).any(crate::external::is_slow)
+}
+
 impl Test {
+    fn case_count(&self) -> usize {
+        self.cases.unwrap_or(if self.checks.iter().any(is_slow) { SLOW_CASES } else { DEFAULT_CASES })
+    }
+
     fn reads_generated(&self, check: &Check) -> bool {
         plans(check).flat_map(Plan::nodes).any(|node| self.is_generated(node))
     }

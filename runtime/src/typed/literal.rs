@@ -27,7 +27,6 @@ pub enum Literal {
 }
 
 pub trait FromLiteral: Sized {
-    /// rustc has checked that the literal is of a kind that this type takes.
     fn from_literal(literal: Literal) -> Result<Self, Unfit>;
 }
 
@@ -37,7 +36,7 @@ macro_rules! from_literal {
             fn from_literal(literal: Literal) -> Result<Self, Unfit> {
                 match literal {
                     $($pattern => $value,)*
-                    _ => unreachable!("{literal:?} is no literal of `{}`", stringify!($ty)),
+                    _ => Err(misplaced(literal, stringify!($ty))),
                 }
             }
         }
@@ -100,8 +99,24 @@ fn decimal_digits(literal: Literal) -> Result<(i128, u8), Unfit> {
         Literal::Fraction(digits) => {
             scaled::parse(digits).ok_or_else(|| Unfit(format!("{digits} has more digits than a decimal holds")))
         }
-        _ => unreachable!("{literal:?} is no literal of `Decimal`"),
+        _ => Err(misplaced(literal, "Decimal")),
     }
+}
+
+/// rustc rules this out, except in an `assert_table!` whose types only the actual table knows.
+fn misplaced(literal: Literal, ty: &str) -> Unfit {
+    let kind = match literal {
+        Literal::Bool(_) => "a `bool`",
+        Literal::Fraction(_) => "a fraction",
+        Literal::Text(_) => "text",
+        Literal::Bytes(_) => "bytes",
+        Literal::Duration(_) => "a duration",
+        _ => "a whole number",
+    };
+    Unfit(format!(
+        "this cell is {kind}, but the column holds {}",
+        ty.replace("&str", "String").replace("&[u8]", "Bytes")
+    ))
 }
 
 fn unreadable(text: &str, wanted: &str, cause: impl std::fmt::Display) -> Unfit {
@@ -182,7 +197,7 @@ impl Literal {
                 })?;
                 (variant as u32).store(column)
             }
-            Kind::List(_) | Kind::Map(_) | Kind::Struct(_) => unreachable!("a nested cell is computed"),
+            Kind::List(_) | Kind::Map(_) | Kind::Struct(_) => Err(misplaced(self, "a list, a map or a struct")),
         }
     }
 }
