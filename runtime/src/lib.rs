@@ -77,6 +77,8 @@ pub mod __private {
 
     pub use crate::check::Expectation;
     pub use crate::columns::{Builder, Field, Reader, Store, Type, Unfit, Value};
+    #[cfg(feature = "files")]
+    pub use crate::files::Format;
     pub use crate::flow::{Call, Measure, Over};
     pub use crate::harness::*;
     pub use crate::plan::{JoinKind, Reducer, Site};

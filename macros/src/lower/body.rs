@@ -133,6 +133,9 @@ impl Lowering<'_> {
     pub(super) fn statements(&mut self, body: &Body) {
         for statement in &body.statements {
             match statement {
+                Statement::Given { name, schema, table: Some(TableSource::File(file)) } if schema.is_empty() => {
+                    self.unread_file(name, file);
+                }
                 Statement::Given { name, schema, table } => {
                     let is_given = !matches!(table, Some(TableSource::Generated(_)));
                     let relation = match table {

@@ -25,7 +25,10 @@ pub struct Call<'a> {
 impl Lowering<'_> {
     /// The tables that `flow` gives. `name` is for a table written in place.
     pub(super) fn flows(&mut self, flow: &Flow, name: &str) -> Vec<Relation> {
+        let piped = self.piped_file(flow);
+        let steps = &flow.steps[usize::from(piped.is_some())..];
         let mut relations = match &flow.source {
+            _ if let Some(results) = piped => results,
             Source::Name(name) => vec![self.named_flow(name)],
             Source::Table(table) => vec![self.table(name, &[], table)],
             Source::Call { path, arguments } => {
@@ -33,7 +36,7 @@ impl Lowering<'_> {
             }
             Source::Broken => self.lost_call(),
         };
-        for chunk in flow.steps.chunks(STEPS_PER_CHUNK) {
+        for chunk in steps.chunks(STEPS_PER_CHUNK) {
             let start = self.code.len();
             for step in chunk {
                 let relation = self.only(relations, flow.span);
@@ -78,6 +81,9 @@ impl Lowering<'_> {
 
     fn named_flow(&mut self, ident: &Ident) -> Relation {
         let name = name_of(ident);
+        if let Some(index) = self.unread(ident) {
+            self.flows[index].relation = self.no_columns(ident.span(), &name);
+        }
         if let Some(binding) = self.flows.iter_mut().rev().find(|binding| name_of(&binding.name) == name) {
             binding.awaits_use = false;
             return Relation { can_reject: None, ..binding.relation.clone() };
@@ -244,7 +250,7 @@ impl Lowering<'_> {
             {
                 self.empty_table(rows.span(), name, all, declared)
             }
-            _ => self.flow(&flow, name),
+            _ => self.file_argument(&flow, name, all, declared).unwrap_or_else(|| self.flow(&flow, name)),
         }
     }
 

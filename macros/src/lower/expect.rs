@@ -49,6 +49,9 @@ impl Lowering<'_> {
         is_exact: bool,
     ) -> TokenStream {
         let rules = self.rules(relation, rules, site);
+        if let Some(expectation) = self.expected_file(relation, other, &rules, is_exact) {
+            return expectation;
+        }
         let (flow, unknown) = (&relation.flow, self.unknown());
         let variant = if is_exact { quote!(__pt::Expectation::Equals) } else { quote!(__pt::Expectation::Contains) };
         match &other.source {

@@ -9,6 +9,7 @@ mod cell;
 mod closure;
 mod expect;
 mod external;
+mod file;
 mod generated;
 mod held;
 mod hints;
@@ -46,6 +47,8 @@ pub struct Lowering<'a> {
     code: Vec<Piece>,
     sites: Vec<TokenStream>,
     flows: Vec<Binding>,
+    /// The locals of the files that were given with no schema.
+    unread_files: Vec<Ident>,
     values: Vec<Variable>,
     /// The variable that says which combination of a test's parameters is running.
     case: Option<Ident>,
@@ -117,6 +120,7 @@ impl<'a> Lowering<'a> {
             code: Vec::new(),
             sites: Vec::new(),
             flows: Vec::new(),
+            unread_files: Vec::new(),
             values: Vec::new(),
             case: None,
             undecided: HashMap::new(),

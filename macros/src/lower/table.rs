@@ -39,6 +39,7 @@ impl Lowering<'_> {
         match (source, columns) {
             (_, None) if !schema.is_empty() => self.unknown_relation(),
             (TableSource::Generated(table), columns) => self.generated(name, columns.map(|all| (schema, all)), table),
+            (TableSource::File(file), columns) => self.file_table(name, schema, columns, file),
             (TableSource::Rows(rows), None) => {
                 self.errors.at(rows.span(), "name the rows' type: `given name: Row = rows(…);`");
                 self.unknown_relation()

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
-use super::{Cell, Declared, Generated, Header, any_arguments, duration_nanos};
+use super::{Cell, Declared, File, Generated, Header, any_arguments, duration_nanos};
 use crate::errors::{Errors, count};
 use crate::tokens::{Cursor, Items, as_group, at_end, inside, is_punct, is_rest, is_word, split};
 
@@ -16,6 +16,7 @@ pub enum TableSource {
     /// `rows(…)`
     Rows(Group),
     Generated(Generated),
+    File(File),
 }
 
 impl TableSource {
@@ -27,6 +28,9 @@ impl TableSource {
         {
             cursor.take(2);
             return Some(Self::Rows(arguments.clone()));
+        }
+        if let Some(file) = File::parse(cursor, errors) {
+            return Some(Self::File(file));
         }
         if let Some(columns) = any_arguments(cursor.rest) {
             cursor.take(2);

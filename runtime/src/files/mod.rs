@@ -1,18 +1,23 @@
 //! Tables in files.
 
 pub(crate) mod as_written;
+mod avro;
 mod decode;
 mod format;
 mod ipc;
 mod origin;
 mod parquet;
 pub mod text;
+pub(crate) mod whole;
 
+use std::cell::OnceCell;
 use std::io::Write;
 
+use arrow_schema::Fields;
 pub use format::Format;
 pub use origin::Origin;
 
+use crate::columns::exchange::quoted;
 use crate::columns::{Batch, Field, Unfit};
 
 /// How deep lists, maps and structs may lie within one another in a file.
@@ -32,6 +37,19 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self { format: None, header: true, text: text::Options::default() }
+    }
+}
+
+impl Options {
+    /// Sets an option of `file(…)` from its text.
+    pub(crate) fn set(&mut self, name: &str, value: &str) -> Result<(), Unfit> {
+        let refusal = |allowed: &str| Unfit(format!("`{name}` is {allowed}, not {}", quoted(value)));
+        match name {
+            "header" => self.header = value.parse().map_err(|_| refusal("`true` or `false`"))?,
+            "format" => self.format = Some(Format::named(value).ok_or_else(|| refusal("an extension such as `csv`"))?),
+            _ => self.text.set(name, value)?,
+        }
+        Ok(())
     }
 }
 
@@ -57,15 +75,31 @@ pub fn read(
     parts: usize,
 ) -> Result<Vec<Part>, Unfit> {
     let format = options.format.map_or_else(|| origin.format(), Ok)?;
-    let reader = match format {
-        Format::Parquet => parquet::read,
-        Format::Ipc => ipc::read,
-        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => {
-            return text::read(origin, format, fields, wanted, options, parts);
-        }
-        _ => return Err(Unfit(format!("{origin}: {format} cannot be read"))),
+    match decoder(format) {
+        Some(decoder) => decode::read(decoder, origin, format, fields, wanted, parts),
+        None => text::read(origin, format, fields, wanted, options, parts),
+    }
+}
+
+/// A text format has none.
+fn decoder(format: Format) -> Option<decode::Decoder> {
+    match format {
+        Format::Avro => Some(avro::read),
+        Format::Parquet => Some(parquet::read),
+        Format::Ipc => Some(ipc::read),
+        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => None,
+    }
+}
+
+/// The columns that a binary file has.
+pub(crate) fn columns_of(origin: &Origin, format: Format) -> Result<Fields, Unfit> {
+    let columns = OnceCell::new();
+    let note = |found: &Fields| {
+        columns.get_or_init(|| found.clone());
+        Ok(Vec::new())
     };
-    decode::read(reader, origin, format, fields, wanted, parts)
+    decoder(format).map(|decoder| decode::guarded(origin, format, || decoder(origin, &note, 1))).transpose()?;
+    Ok(columns.into_inner().unwrap_or_default())
 }
 
 /// Writes the columns `fields` to `out`.
@@ -76,9 +110,9 @@ pub fn sink<'a>(
     out: Box<dyn Write + Send + 'a>,
 ) -> Result<Box<dyn Sink + 'a>, Unfit> {
     match format {
+        Format::Avro => avro::sink(fields, out),
         Format::Parquet => parquet::sink(fields, out),
         Format::Ipc => ipc::sink(fields, out),
         Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => text::sink(format, fields, out),
-        _ => Err(Unfit(format!("{format} cannot be written"))),
     }
 }

@@ -2,6 +2,8 @@
 
 mod cases;
 mod expectations;
+#[cfg(feature = "files")]
+mod file;
 mod generator;
 mod paste;
 
@@ -9,6 +11,8 @@ use std::rc::Rc;
 
 use cases::{Body, Cases};
 pub use expectations::*;
+#[cfg(feature = "files")]
+pub use file::TestFile;
 pub use generator::*;
 
 use crate::check::{Check, Expectation, Rules, Verdict};

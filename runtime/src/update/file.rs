@@ -46,7 +46,7 @@ fn try_apply(path: &Path, compiled: &str, edit: Edit, journals: &Path) -> io::Re
         Err(place) => place,
     };
     edits.insert(place, edit);
-    replace(&path, &current, &edited(compiled, &edits).ok_or_else(|| io::Error::other(CHANGED))?)?;
+    replace(&path, Some(&current), edited(compiled, &edits).ok_or_else(|| io::Error::other(CHANGED))?.as_bytes())?;
     journal.set_len(0)?;
     journal.rewind()?;
     journal.write_all(encode(&edits, compiled).as_bytes())
@@ -88,21 +88,21 @@ fn decode(entries: &[u8], compiled: &str) -> Option<Vec<Edit>> {
     Some(edits)
 }
 
-/// Whatever happens, the file has either all of `old` or all of `new`.
-fn replace(path: &Path, old: &[u8], new: &str) -> io::Result<()> {
-    let permissions = fs::metadata(path)?.permissions();
-    if permissions.readonly() {
+/// Whatever happens, the file has either all of `old` or all of `new`. With no `old`, it is created.
+pub fn replace(path: &Path, old: Option<&[u8]>, new: &[u8]) -> io::Result<()> {
+    let permissions = old.map(|_| fs::metadata(path)).transpose()?.map(|file| file.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::other("the file is read-only"));
     }
     let sibling = path.with_file_name(format!(".{}-{}.tmp", fingerprint(path), std::process::id()));
     let mut file = File::create_new(&sibling)?;
     let swap = || {
-        file.set_permissions(permissions)?;
-        file.write_all(new.as_bytes())?;
+        permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
+        file.write_all(new)?;
         file.sync_all()?;
         drop(file);
         // An editor takes no lock, and syncing takes a while.
-        if fs::read(path)? != old {
+        if fs::read(path).ok().as_deref() != old {
             return Err(io::Error::other(CHANGED));
         }
         fs::rename(&sibling, path)

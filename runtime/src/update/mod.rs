@@ -1,7 +1,11 @@
 //! `UPDATE_EXPECT=1`: rewrites an expected table in the user's source. Nothing here runs until a check has failed.
 
+#[cfg(feature = "files")]
+pub mod expected_file;
 mod file;
 mod layout;
+#[cfg(feature = "files")]
+mod layout_of_file;
 mod lexer;
 mod rows;
 mod table;
@@ -47,8 +51,7 @@ struct Update {
 
 /// The report of a check that did not pass, or `None` if its table has been rewritten so that it does.
 pub fn mend_or_report(check: &Check, verdict: &Verdict) -> Option<String> {
-    let is_asked = std::env::var_os("UPDATE_EXPECT").is_some_and(|value| value == "1");
-    let note = match (prepare(check, verdict), is_asked) {
+    let note = match (prepare(check, verdict), is_asked()) {
         (None, _) | (Some(Err(_)), false) => return Some(check.report(verdict, &[])),
         (Some(Ok(_)), false) => HINT.into(),
         (Some(update), true) => {
@@ -89,16 +92,25 @@ fn prepare(check: &Check, verdict: &Verdict) -> Option<Result<Update, String>> {
 
 impl Update {
     fn apply(self, check: &Check) -> Result<(), String> {
-        if std::env::var_os("CI").is_some() {
-            return Err("`CI` is set, and there a wrong result must fail".into());
-        }
+        require_no_ci()?;
         // Beside the test binary, where the other binaries of the build look too.
         let binary = std::env::current_exe().map_err(|error| format!("cannot find the test binary: {error}"))?;
         let journals = binary.with_file_name("pipeline-test-updates");
         file::apply(self.source.path.as_ref(), self.compiled, self.edit, &journals)?;
-        // Unlike `eprintln!`, this is not captured, so it shows although the test passes.
-        let line = format!("{}: updated the expected table: {}\n", check.site, self.summary);
-        std::io::stderr().write_all(line.as_bytes()).ok();
+        announce(&format!("{}: updated the expected table: {}", check.site, self.summary));
         Ok(())
     }
+}
+
+pub fn is_asked() -> bool {
+    std::env::var_os("UPDATE_EXPECT").is_some_and(|value| value == "1")
+}
+
+fn require_no_ci() -> Result<(), String> {
+    std::env::var_os("CI").map_or(Ok(()), |_| Err("`CI` is set, and there a wrong result must fail".into()))
+}
+
+/// Unlike `eprintln!`, this is not captured, so it shows although the test passes.
+fn announce(line: &str) {
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).ok();
 }

@@ -53,10 +53,24 @@ pub fn revise(
     let sides = Sides { check, written, alignment, width: columns.len() - shared_columns, columns };
     sides.require_shared_values()?;
     let pairs = sides.pairs();
-    let mended = Expectation::Equals(sides.table_of(&pairs)?, rules.clone());
+    require_pass(check, sides.table_of(&pairs)?, rules)?;
+    Ok(sides.revision(pairs))
+}
+
+/// The new rows of an expected file, and a summary of the change.
+#[cfg(feature = "files")]
+pub fn revised_table(check: &Check, written: &Written, alignment: &Alignment<'_>) -> Result<(Batch, String), String> {
+    let columns: Vec<_> = written.fields.iter().map(|field| check.plan.position(&field.name)).collect();
+    let sides = Sides { check, written, alignment, width: columns.len(), columns };
+    let pairs = sides.pairs();
+    Ok((sides.table_of(&pairs)?.batch, sides.revision(pairs).summary))
+}
+
+pub fn require_pass(check: &Check, table: Written, rules: &Rules) -> Result<(), String> {
+    let mended = Expectation::Equals(table, rules.clone());
     let mended = Check::new(check.site, check.plan.clone(), mended, check.keep_order);
     match mended.evaluate(&[]) {
-        Verdict::Passed => Ok(sides.revision(pairs)),
+        Verdict::Passed => Ok(()),
         verdict => Err(format!("the check would fail with the new rows too.\n\n{}", mended.report(&verdict, &[]))),
     }
 }

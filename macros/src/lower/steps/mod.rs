@@ -8,6 +8,7 @@ mod join;
 mod map;
 mod over;
 mod pivot;
+mod round_trip;
 mod select;
 mod sort;
 mod union;
@@ -48,6 +49,7 @@ const STEPS: &[(&str, Lower, bool, &str)] = &[
     ("drop", select::drop, false, ".drop(a)"),
     ("rename", select::rename, false, ".rename(new = old)"),
     ("inspect", inspect::inspect, false, ".inspect()"),
+    ("round_trip", round_trip::round_trip, false, ".round_trip(Parquet)"),
     ("distinct", sort::distinct, false, ".distinct()"),
     ("sort_by", sort::sort_by, true, ".sort_by(day, desc(total))"),
     ("limit", sort::limit, true, ".limit(10)"),

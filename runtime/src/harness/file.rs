@@ -1,0 +1,104 @@
+//! `file(…)` in a test. A file that cannot be read is a mistake in the test, so it panics, and no `fails` sees it.
+
+use std::path::{Path, PathBuf};
+
+use super::Test;
+use crate::check::{Expectation, Rules, Written};
+use crate::columns::{Batch, Field, Unfit};
+use crate::files::{Format, Options, Origin, whole};
+use crate::flow::Flow;
+use crate::plan::Site;
+use crate::update::{self, Source, expected_file};
+
+pub struct TestFile {
+    site: &'static Site,
+    /// As the test spells it.
+    name: String,
+    path: PathBuf,
+    format: Format,
+    options: Options,
+    /// Whether an option says that it is not spelled as we write it.
+    has_dialect: bool,
+}
+
+impl TestFile {
+    /// `root` is the folder of the test's package.
+    #[track_caller]
+    pub fn new(site: &'static Site, root: &str, path: &dyn AsRef<Path>, given: &[(&str, &str)]) -> Self {
+        let (name, path) = (Origin::Path(path.as_ref().into()).to_string(), Path::new(root).join(path));
+        let mut options = Options::default();
+        let set = given.iter().try_for_each(|(name, value)| options.set(name, value));
+        let format = set.and_then(|()| options.format.map_or_else(|| Origin::Path(path.clone()).format(), Ok));
+        let (format, has_dialect) = (required(site, format), given.iter().any(|(name, _)| *name != "format"));
+        assert!(format.is_text() || !has_dialect, "{site}: {name} is {format}, and its options are for text files");
+        Self { site, name, path, format, options, has_dialect }
+    }
+
+    #[track_caller]
+    pub fn input(&self, fields: &[Field]) -> Flow {
+        expected_file::keep(&self.path);
+        let batches = required(self.site, self.read(fields));
+        Flow::input(self.site_of(batches.iter().map(|batch| batch.rows).sum()), fields.to_vec(), batches)
+    }
+
+    #[track_caller]
+    pub fn contained_in(&self, flow: &Flow, rules: Rules) -> Expectation {
+        expected_file::keep(&self.path);
+        let table = required(self.site, self.expected(flow));
+        assert!(table.batch.rows > 0, "{}: {} has no rows, so `contains` cannot fail", self.site, self.name);
+        Expectation::Contains(table, rules)
+    }
+
+    /// An update comes first, so that the check is always made against the file as it then stands.
+    #[track_caller]
+    pub fn equalled_by(&self, test: &Test, flow: &Flow, rules: Rules, source: &Result<Source, &str>) -> Expectation {
+        let Self { site, name, path, format, .. } = self;
+        let is_generated = !test.parameters.is_empty() || !test.tables.is_empty();
+        if update::is_asked() && !is_generated {
+            let dialect = self.has_dialect.then_some("it is read with options, which a new file would not follow");
+            let refusal = source.as_ref().err().copied().or(dialect);
+            let update = expected_file::Update { site, path, format: *format, refusal, keep_order: test.keep_order };
+            if let Err(report) = update.apply(&flow.plan, &rules, &|| self.expected(flow)) {
+                panic!("\n{report}\n");
+            }
+        }
+        let hint = "UPDATE_EXPECT=1 writes it from the result, unless the test has generated inputs";
+        assert!(!matches!(path.try_exists(), Ok(false)), "{site}: there is no file {name} in the package; {hint}");
+        Expectation::Equals(required(site, self.expected(flow)), rules)
+    }
+
+    fn read(&self, fields: &[Field]) -> Result<Vec<Batch>, Unfit> {
+        whole::read_all(&Origin::Path(self.path.clone()), fields, &self.options)
+    }
+
+    fn expected(&self, flow: &Flow) -> Result<Written, Unfit> {
+        let fields: Vec<_> = flow.plan.fields.iter().filter(|field| !field.is_hidden()).cloned().collect();
+        let batch = Batch::concat(&fields, &self.read(&fields)?);
+        Ok(Written { site: self.site_of(batch.rows), fields, batch, wildcards: Vec::new(), origin: None })
+    }
+
+    /// Where the `rows` stand: on lines of the file if each has exactly one, and otherwise at the `file(…)`.
+    fn site_of(&self, rows: usize) -> &'static Site {
+        const MOST_ROWS: usize = 10_000;
+        let header = match self.format {
+            _ if rows > MOST_ROWS => return self.site,
+            Format::Csv | Format::Tsv => usize::from(self.options.header),
+            Format::JsonLines => 0,
+            _ => return self.site,
+        };
+        if !std::fs::read_to_string(&self.path).is_ok_and(|text| text.lines().count() == header + rows) {
+            return self.site;
+        }
+        // A plan refers to its sites for as long as the tests run.
+        let rows = (1..=rows).map(|row| (header + row) as u32).collect::<Vec<_>>().leak();
+        Box::leak(Box::new(Site { file: self.name.clone().leak(), line: 1, text: self.site.text, rows }))
+    }
+}
+
+#[track_caller]
+fn required<T>(site: &Site, outcome: Result<T, Unfit>) -> T {
+    match outcome {
+        Ok(value) => value,
+        Err(unfit) => panic!("{site}: {unfit}"),
+    }
+}
