@@ -9,7 +9,7 @@ mod names;
 mod outward;
 mod shape;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod undeclared;
 
 use arrow_array::RecordBatch;

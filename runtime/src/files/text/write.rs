@@ -39,6 +39,12 @@ pub fn sink<'a>(
         if !(1..=MOST_CELLS).contains(&header.len()) {
             return Err(Unfit(format!("CSV and TSV hold from 1 to {MOST_CELLS} columns, not {}", header.len())));
         }
+        if header[0].0.to_ascii_lowercase().starts_with("sep=") {
+            return Err(Unfit(format!(
+                "a header that starts with {} names a separator; rename it",
+                quoted(&header[0].0)
+            )));
+        }
         for (name, _) in header {
             // A reader looks in the header for the separator and for a byte order mark.
             push_cell(name, separator, name.contains([',', ';', '\t', '|', '\u{feff}']), &mut text);

@@ -1,6 +1,6 @@
 mod encodings;
 mod refusals;
-mod round_trip;
+pub mod round_trip;
 
 use std::sync::Arc;
 

@@ -67,7 +67,7 @@ fn push_any(column: &mut Builder, ty: &Type, random: &mut TestRng) {
     pushed.unwrap();
 }
 
-fn any_table() -> impl Strategy<Value = (Vec<Field>, Batch)> {
+pub fn any_table() -> impl Strategy<Value = (Vec<Field>, Batch)> {
     let sizes = (0..4_usize, 0..12_usize, 0..4_usize);
     (prop::collection::vec(any_type(), 0..4), sizes).prop_perturb(|(types, (before, rows, after)), mut random| {
         let all = before + rows + after;
