@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use declaration::Declaration;
 pub use outcome::{Fault, IsPlain, IsResult, block_on};
-pub use parcel::{Parcel, Part, shared};
+pub use parcel::{Child, Layout, Parcel, Part, shared};
 pub use run::Run;
 
 pub use crate::{__arrow_bridge as arrow_bridge, RecordBatch};
