@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use crate::source;
 use crate::subject::{Mistake, Subject};
 
-const BENCHES: &str = env!("CARGO_MANIFEST_DIR");
+pub const BENCHES: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Prefixes of the environment variables that would change how a subject is built or tested.
 const SETTINGS: &[&str] = &[
@@ -33,11 +33,12 @@ const SETTINGS: &[&str] = &[
 #[derive(Clone, Copy)]
 pub struct TestFile {
     module: &'static str,
-    feature: &'static str,
+    /// Whether it may be behind a feature.
+    is_optional: bool,
 }
 
-pub const PIVOT: TestFile = TestFile { module: "tests", feature: "" };
-pub const PROPERTY: TestFile = TestFile { module: "property", feature: "property" };
+pub const PIVOT: TestFile = TestFile { module: "tests", is_optional: false };
+pub const PROPERTY: TestFile = TestFile { module: "property", is_optional: true };
 
 impl TestFile {
     fn path_in(self, folder: &Path) -> PathBuf {
@@ -87,13 +88,16 @@ impl Project {
         let benches = Path::new(BENCHES);
         // Both are equally deep, so a path dependency holds in the copy.
         let [original, copy] = ["subjects", "target"].map(|parent| benches.join(parent).join(subject.name));
-        fs::create_dir_all(copy.join("src"))?;
+        fs::create_dir_all(&copy)?;
         fs::copy(original.join("Cargo.toml"), copy.join("Cargo.toml"))?;
         fs::copy(benches.join(subject.lock_file), copy.join("Cargo.lock"))?;
-        for file in fs::read_dir(original.join("src"))? {
-            let file = file?;
-            // Some systems keep the old modification time in `fs::copy`, which would hide the change from Cargo.
-            fs::write(copy.join("src").join(file.file_name()), fs::read(file.path())?)?;
+        for folder in ["src", "tests"].into_iter().filter(|folder| original.join(folder).is_dir()) {
+            fs::create_dir_all(copy.join(folder))?;
+            for file in fs::read_dir(original.join(folder))? {
+                let file = file?;
+                // Some systems keep the old modification time in `fs::copy`, which would hide the change from Cargo.
+                fs::write(copy.join(folder).join(file.file_name()), fs::read(file.path())?)?;
+            }
         }
         let project = Self { subject, original, copy, is_warm: Cell::new(false) };
         Run::stdout_of(project.cargo().arg("fetch"))?;
@@ -140,22 +144,30 @@ impl Project {
     fn test(&self, file: TestFile, source: &str, prefix: &str, verdict: &str) -> Result<Run> {
         fs::write(file.path_in(&self.copy), source)?;
         let filter = format!("{}::{prefix}", file.module);
-        let arguments = ["test", "--offline", "--lib", "--features", file.feature, &filter, "--", "--show-output"];
-        let run = Run::of(self.cargo().args(arguments))?;
+        let mut cargo = self.cargo();
+        cargo.args(["test", "--offline", "--lib"]).args(file.is_optional.then_some("--all-features"));
+        let run = Run::of(cargo.args([&filter, "--", "--show-output"]))?;
         let name = self.subject.name;
         ensure!(run.stdout.contains(verdict), "{name}: expected `{verdict}`, got:\n{}{}", run.stderr, run.stdout);
         ensure!(run.stderr.contains(&format!("Compiling {name}-subject")), "{name}: Cargo did not notice the edit");
         Ok(run)
     }
 
-    fn cargo(&self) -> Command {
-        let mut cargo = Command::new("cargo");
-        cargo.current_dir(&self.copy).env("CARGO_TARGET_DIR", self.copy.join("target"));
-        for (name, _) in env::vars_os() {
-            if SETTINGS.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
-                cargo.env_remove(name);
-            }
-        }
+    pub fn cargo(&self) -> Command {
+        let mut cargo = cargo_in(&self.copy);
+        cargo.env("CARGO_TARGET_DIR", self.copy.join("target"));
         cargo
     }
+}
+
+/// Cargo in `folder`, without the settings of the caller's environment.
+pub fn cargo_in(folder: &Path) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.current_dir(folder);
+    for (name, _) in env::vars_os() {
+        if SETTINGS.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }

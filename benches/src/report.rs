@@ -9,6 +9,8 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use crate::project::{Project, Run};
 use crate::subject::OURS;
 
+pub const NO_SUBJECT: &str = "None of the chosen subjects takes part.";
+
 /// The hardware and the versions that the figures belong to.
 pub fn setting(projects: &[Project]) -> Result<String> {
     let wanted =
@@ -37,7 +39,7 @@ pub struct Row {
 pub fn table(rows: &[Row]) -> String {
     let titles: Vec<_> = rows.iter().take(1).flat_map(|row| &row.times).map(|(title, _)| *title).collect();
     if titles.is_empty() {
-        return "None of the chosen subjects takes part.".to_owned();
+        return NO_SUBJECT.to_owned();
     }
     let mut lines = vec![format!("| | {} |", titles.join(" | ")), format!("|---|{}", "--:|".repeat(titles.len()))];
     for Row { label, times } in rows {
@@ -52,7 +54,7 @@ pub fn table(rows: &[Row]) -> String {
 }
 
 /// A time to three significant digits, in seconds or milliseconds.
-fn readable(time: Duration) -> String {
+pub fn readable(time: Duration) -> String {
     let seconds = time.as_secs_f64();
     let (value, unit) = if seconds >= 1.0 { (seconds, "s") } else { (seconds * 1e3, "ms") };
     let decimals = (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;

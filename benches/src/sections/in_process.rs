@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{median, row};
+use super::{median_printed, row};
 use crate::project::{PIVOT, PROPERTY, Project, TestFile};
 use crate::report::table;
 use crate::source::{PIVOT_TEST, with_stopwatch};
@@ -33,6 +33,5 @@ pub fn property_test(projects: &[Project]) -> Result<String> {
 /// The median time of a call of the test function `name`.
 fn time_calls(project: &Project, file: TestFile, name: &str) -> Result<Duration> {
     let run = project.must_pass(file, &with_stopwatch(&project.source(file)?, name), "stopwatch", 1)?;
-    let nanos = run.stdout.lines().filter_map(|line| line.strip_prefix("nanos "));
-    median(nanos.map(|nanos| Ok(Duration::from_nanos(nanos.parse()?))))
+    median_printed(&run.stdout, "nanos")
 }

@@ -1,6 +1,8 @@
 //! The things that are measured, in the order in which they run.
 
+mod compare;
 mod in_process;
+mod overhead;
 mod test_loop;
 
 use std::time::Duration;
@@ -24,6 +26,8 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "many", title: "Edit to verdict, a file of 200 tests", measure: test_loop::edit_many_tests },
     Section { name: "case", title: "Time per case", measure: in_process::pivot_test },
     Section { name: "property", title: "Property test", measure: in_process::property_test },
+    Section { name: "overhead", title: "Overhead per call of an engine", measure: overhead::engine_calls },
+    Section { name: "compare", title: "Comparing two tables of 1M rows", measure: compare::large_tables },
 ];
 
 /// Measures each project in turn.
@@ -37,6 +41,12 @@ fn row<'a>(
         Ok((project.subject.title, measure(project)?))
     });
     Ok(Row { label: label.to_owned(), times: times.collect::<Result<_>>()? })
+}
+
+/// The median of the times that a program printed as lines of `label` and a number of nanoseconds.
+fn median_printed(stdout: &str, label: &str) -> Result<Duration> {
+    let nanos = stdout.lines().filter_map(|line| line.strip_prefix(label)?.strip_prefix(' '));
+    median(nanos.map(|nanos| Ok(Duration::from_nanos(nanos.parse()?))))
 }
 
 fn median(times: impl Iterator<Item = Result<Duration>>) -> Result<Duration> {

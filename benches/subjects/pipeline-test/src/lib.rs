@@ -1,6 +1,6 @@
 //! The pivot pipeline on pipeline-test.
 
-#[cfg(all(test, feature = "property"))]
+#[cfg(test)]
 mod property;
 #[cfg(test)]
 mod tests;
