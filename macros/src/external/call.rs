@@ -91,7 +91,7 @@ impl Extern<'_> {
         Some((code, results))
     }
 
-    fn closure(&self) -> Option<Closure> {
+    pub fn closure(&self) -> Option<Closure> {
         let mut cursor = Cursor::new(self.right, self.span);
         cursor.word("async");
         Closure::parse(cursor.rest)

@@ -3,9 +3,12 @@
 mod arrow;
 mod call;
 mod command;
+mod datafusion;
 pub mod held;
 mod manifest;
+mod polars;
 mod rows;
+mod sql;
 mod syntax;
 
 use proc_macro2::{Span, TokenStream};
@@ -43,4 +46,4 @@ pub struct Glue {
     pub run: TokenStream,
 }
 
-const KINDS: &[Kind] = &[arrow::KIND, command::KIND, rows::KIND];
+const KINDS: &[Kind] = &[datafusion::KIND, polars::KIND, sql::KIND, arrow::KIND, rows::KIND, command::KIND];

@@ -5,22 +5,28 @@
 
 #[cfg(feature = "files")]
 pub mod command;
+mod datafusion;
 mod declaration;
 pub mod held;
 mod memo;
 mod outcome;
 mod parcel;
+pub mod polars;
 mod query;
 mod run;
+pub mod sql;
 
 use std::sync::Arc;
 
+pub use datafusion::with_tokio;
 pub use declaration::Declaration;
 pub use outcome::{Fault, IsPlain, IsResult, block_on};
 pub use parcel::{Child, Layout, Parcel, Part, shared};
 pub use run::Run;
 
 pub use crate::{__arrow_bridge as arrow_bridge, RecordBatch};
+pub use crate::{__datafusion_glue as datafusion_glue, __sql_glue as sql_glue};
+pub use crate::{__polars_bridge as polars_bridge, __polars_glue as polars_glue};
 
 use self::memo::Memo;
 use crate::columns::{Batch, Field, Name};

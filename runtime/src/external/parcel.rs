@@ -80,7 +80,12 @@ macro_rules! __arrow_bridge {
                 }
             }
             fn part(array: &dyn $arrow::Array) -> Part {
-                let data = array.to_data();
+                let mut data = array.to_data();
+                // Validation adds a sliced array's offset to its nulls too, and these start at 0.
+                let flags = array.as_any().downcast_ref::<$arrow::BooleanArray>();
+                if let ::core::option::Option::Some(flags) = flags.filter(|_| data.offset() > 0) {
+                    data = $arrow::Array::into_data(flags.iter().collect::<$arrow::BooleanArray>());
+                }
                 Part {
                     layout: layout(array),
                     len: data.len(),

@@ -3,7 +3,7 @@ use datafusion::assert_batches_sorted_eq;
 use datafusion::error::Result;
 use datafusion::prelude::*;
 
-use crate::count_country_by_browser;
+use super::count_country_by_browser;
 
 /// Runs the pipeline in one partition, since repartitioning a tiny table only costs time.
 async fn run(visits: RecordBatch) -> Result<Vec<RecordBatch>> {

@@ -4,7 +4,7 @@ use proptest::prelude::{ProptestConfig, prop_assert, proptest};
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use crate::{collect_by_browser, count_country_by_browser};
+use super::{collect_by_browser, count_country_by_browser};
 
 // A small pool gives groups of several rows, and is far cheaper to draw from than arbitrary text.
 const BROWSERS: &[&str] = &["firefox", "Firefox", "chrome", "safari", "", " ", "浏览器"];

@@ -1,6 +1,6 @@
 use polars::prelude::*;
 
-use crate::{collect_by_browser, count_country_by_browser};
+use super::{collect_by_browser, count_country_by_browser};
 
 // begin repeated
 #[test]
