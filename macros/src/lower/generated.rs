@@ -6,7 +6,6 @@ use quote::{quote, quote_spanned};
 use super::relation::{Column, Relation, name_list};
 use super::table::{field, nth};
 use super::{Lowering, located};
-use crate::errors::suggestion;
 use crate::parameters::Parameter;
 use crate::signature;
 use crate::syntax::{Cell, Domain, Generated, Item, Step};
@@ -57,19 +56,7 @@ impl Lowering<'_> {
         for column in items.iter().flat_map(|item| &item.columns) {
             match columns.iter().find(|known| known.name == column.name) {
                 Some(known) => self.check_stated(column, &known.handle, "its schema"),
-                None => {
-                    let names = super::relation::names(&columns);
-                    let nearest = suggestion(&column.name, names.iter().copied());
-                    self.errors.at(
-                        column.ident.span(),
-                        format!(
-                            "`{}` has no column `{}`{nearest}\ncolumns: {}",
-                            text(path),
-                            column.name,
-                            names.join(", ")
-                        ),
-                    );
-                }
+                None => self.not_in_schema(path, &columns, column),
             }
         }
         let fields = declared.iter().enumerate().map(|(index, column)| field(&nth(&all, index), column)).collect();

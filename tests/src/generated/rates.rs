@@ -23,7 +23,7 @@ pub struct Bug {
 
 thread_local! {
     static SEED: Cell<u64> = const { Cell::new(0) };
-    static RUNNER: RefCell<TestRunner> = RefCell::default();
+    static PLAIN_CASE: RefCell<(Vec<Event>, Vec<User>)> = RefCell::default();
 }
 
 pub fn seed() -> u64 {
@@ -69,33 +69,33 @@ prop_compose! {
     }
 }
 
-fn draw<T>(row: impl Strategy<Value = T>) -> Vec<T> {
-    RUNNER.with_borrow_mut(|runner| {
-        let rows = (0..=24_usize).new_tree(runner).unwrap().current();
-        (0..rows).map(|_| row.new_tree(runner).unwrap().current()).collect()
-    })
+fn table<T>(row: &impl Strategy<Value = T>, runner: &mut TestRunner) -> Vec<T> {
+    let rows = (0..=24_usize).new_tree(runner).unwrap().current();
+    (0..rows).map(|_| row.new_tree(runner).unwrap().current()).collect()
 }
 
 pub fn plain_events() -> Vec<Event> {
-    draw(event())
+    PLAIN_CASE.with_borrow(|case| case.0.clone())
 }
 
 pub fn plain_users() -> Vec<User> {
-    draw((any::<String>(), any::<Option<String>>(), 0..1000_i64).prop_map(|(user, plan, credit)| User {
-        user,
-        plan,
-        credit,
-    }))
+    PLAIN_CASE.with_borrow(|case| case.1.clone())
 }
 
 #[test]
-#[ignore = "it measures the baseline for the manual, and takes minutes without --release"]
+#[ignore = "it measures the baseline for the manual, which takes about a minute"]
 fn plain_rows_find_fewer() {
+    let user = (any::<String>(), any::<Option<String>>(), 0..1000_i64);
+    let (event, user) = (event(), user.prop_map(|(user, plan, credit)| User { user, plan, credit }));
     for seed in 0..SEEDS {
-        RUNNER.set(TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() }));
-        let missed: Vec<_> =
-            BUGS.iter().filter(|bug| (0..256).all(|_| find(bug.plain).is_none())).map(|bug| bug.name).collect();
-        println!("seed {seed}: {} of {}, all but {missed:?}", BUGS.len() - missed.len(), BUGS.len());
+        let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
+        let mut missed: Vec<_> = BUGS.iter().collect();
+        for _ in 0..256 {
+            PLAIN_CASE.set((table(&event, &mut runner), table(&user, &mut runner)));
+            missed.retain(|bug| find(bug.plain).is_none());
+        }
+        let names: Vec<_> = missed.iter().map(|bug| bug.name).collect();
+        println!("seed {seed}: {} of {}, all but {names:?}", BUGS.len() - missed.len(), BUGS.len());
         assert!(missed.len() * 20 > BUGS.len(), "plain rows do as well as `any(…)` must");
     }
 }
