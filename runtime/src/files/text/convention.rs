@@ -60,10 +60,14 @@ impl Convention {
         self.0.get_or_init(|| Verdict::Open);
     }
 
-    /// Whether the column is known to be read this way.
+    /// Whether any number with one point, and no other mark, is known to mean what it does in Rust.
     #[inline]
-    pub fn is(&self, reading: Reading) -> bool {
-        matches!(self.0.get(), Some(Verdict::Option(known) | Verdict::Cell(known, _)) if *known == reading)
+    pub fn takes_points(&self, context: &Context<'_>) -> bool {
+        match self.0.get() {
+            Some(Verdict::Option(known) | Verdict::Cell(known, _)) => *known == Reading::Point,
+            Some(Verdict::Open) => !context.has_semicolons,
+            None => false,
+        }
     }
 
     /// Takes note of a cell that can be read in only one way.

@@ -51,6 +51,8 @@ fn wrong_width(cells: &[Cell], layout: &Layout, unended: bool, text: &str) -> Fa
         "; the file may be cut short"
     } else if !layout.dialect.quotes && cells.iter().any(|cell| cell.raw(text).starts_with('"')) {
         "; if quotes enclose cells here, give `quotes: true`"
+    } else if layout.width == 1 {
+        "; if it is all one cell, give another `separator`"
     } else {
         ""
     };

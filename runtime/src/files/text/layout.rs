@@ -1,5 +1,7 @@
 //! Works out a CSV or TSV file's dialect, where its rows start, and which cell belongs to which column.
 
+use std::cmp::Reverse;
+
 use super::column::Column;
 use super::fault::Fault;
 use super::names::{self, Names};
@@ -10,6 +12,8 @@ use crate::files::Options;
 
 /// How far down the header may be.
 const MOST_TITLE_ROWS: usize = 100;
+/// How many rows of a headerless file its separator is told from.
+const SAMPLE_ROWS: usize = 100;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 pub struct Layout {
@@ -53,7 +57,7 @@ impl Layout {
             let mut found = None;
             window.advance(source, |block| {
                 let search = Search::new(block, source.start, usual, columns, wanted, options);
-                found = if options.header { search.by_name()? } else { Some(search.by_position()) };
+                found = if options.header { search.by_name()? } else { Some(search.by_position()?) };
                 Ok(0)
             })?;
             if let Some(layout) = found {
@@ -121,7 +125,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn by_position(&self) -> Layout {
+    fn by_position(&self) -> Result<Layout, Fault> {
         fn place(column: &Column, width: &mut usize) -> Place {
             if is_spread(&column.ty) {
                 return Place::Fields(column.children.iter().map(|field| place(field, width)).collect());
@@ -131,25 +135,39 @@ impl<'a> Search<'a> {
         }
         let mut width = 0;
         let places: Vec<_> = self.columns.iter().map(|column| Some(place(column, &mut width))).collect();
-        let first_row = |dialect| {
-            let (mut splitter, mut cells) = (Splitter::new(self.block, dialect), Vec::new());
-            while splitter.next_record(&mut cells).ok()? {
-                if !cells.iter().all(|cell| cell.is_blank(self.block.text)) {
-                    return Some(cells);
-                }
-            }
-            None
-        };
         // Tabs with no header are a log, whose quotes are text, unless its first row quotes everything.
         let settled = |&dialect: &Dialect| {
             let is_log = dialect.separator == b'\t'
                 && self.options.text.quotes.is_none()
-                && !first_row(dialect).is_some_and(|cells| cells.iter().all(|cell| cell.is_quoted()));
+                && !self.filled_rows(dialect).next().is_some_and(|cells| cells.iter().all(|cell| cell.is_quoted()));
             Dialect { quotes: dialect.quotes && !is_log, ..dialect }
         };
-        let dialects: Vec<_> = self.dialects.iter().map(settled).collect();
-        let fitting = dialects.iter().find(|&&dialect| first_row(dialect).is_some_and(|cells| cells.len() == width));
-        self.layout(*fitting.unwrap_or(&dialects[0]), 0, width, &places)
+        let fit = |dialect: Dialect| self.filled_rows(dialect).take_while(|cells| cells.len() == width).count();
+        // Any separator that a file lacks would give it one column.
+        let tried = if width > 1 { &self.dialects[..] } else { &self.dialects[..1] };
+        let mut fits: Vec<_> = tried.iter().map(settled).map(|dialect| (dialect, fit(dialect))).collect();
+        fits.sort_by_key(|&(_, rows)| Reverse(rows));
+        // Text is full of commas, but seldom has a tab.
+        if let [(best, rows @ 1..), (other, other_rows), ..] = fits[..]
+            && rows == other_rows
+            && best.separator != b'\t'
+        {
+            let [best, other] = [best, other].map(|dialect| char::from(dialect.separator));
+            return Err(Fault::new(format!(
+                "both {best:?} and {other:?} give {width} cells; give the option `separator`"
+            )));
+        }
+        Ok(self.layout(fits[0].0, 0, width, &places))
+    }
+
+    /// The first few rows that have something in them. An error among them is left for the reader to report.
+    fn filled_rows(&self, dialect: Dialect) -> impl Iterator<Item = Vec<Cell>> {
+        let mut splitter = Splitter::new(self.block, dialect);
+        let rows = std::iter::from_fn(move || {
+            let mut cells = Vec::new();
+            splitter.next_record(&mut cells).ok()?.then_some(cells)
+        });
+        rows.filter(|cells| !cells.iter().all(|cell| cell.is_blank(self.block.text))).take(SAMPLE_ROWS)
     }
 
     /// The header is the first row that has the most declared names. `None` if it may lie past the block.

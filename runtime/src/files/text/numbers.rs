@@ -8,7 +8,7 @@ use crate::columns::{Builder, Kind, Store, scaled};
 #[inline]
 pub fn push(column: &Column, text: &str, builder: &mut Builder, context: &mut Context<'_>) -> Result<(), Fault> {
     match short(text) {
-        Some(number) if number.1 == 0 || column.convention.is(Reading::Point) => {
+        Some(number) if number.1 == 0 || column.convention.takes_points(context) => {
             store(column, text, text, Some(number), builder)
         }
         _ => push_spelled(column, text, builder, context),
@@ -136,6 +136,7 @@ fn store(
             let whole = match number()? {
                 (whole, 0) => whole,
                 (digits, places) if digits % scaled::power_of_ten(places) == 0 => digits / scaled::power_of_ten(places),
+                (_, 3) => return Err(column.refuse(text, "if it is in thousands, give the option `decimal`")),
                 _ => return Err(column.refuse(text, "it is not a whole number")),
             };
             Ok(<$ty>::try_from(whole).map_err(|_| too_large())?.store(builder)?)

@@ -103,7 +103,8 @@ impl Source {
             let (encoding, mark) = Encoding::for_bom(&sample).unwrap_or_else(|| {
                 let guess = || {
                     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-                    detector.feed(&sample, sample.len() < SAMPLE_BYTES);
+                    // Told of the end, it would take UTF-8 that is cut inside a character for another encoding.
+                    detector.feed(&sample, false);
                     detector.guess(None, Utf8Detection::Allow)
                 };
                 (options.encoding.unwrap_or_else(guess), 0)

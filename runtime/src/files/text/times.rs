@@ -275,7 +275,10 @@ fn settle(day: Day, column: &Column, text: &str, context: &Context<'_>) -> Resul
 #[cold]
 fn unreadable(column: &Column, text: &str) -> Fault {
     let advice = match column.ty.kind {
-        _ if numbers::exact(text).is_some() => "if it counts from 1970, give its unit, such as `time_unit: ms`",
+        _ if numbers::exact(text).is_some() => {
+            "if it counts from 1970, give its unit, such as `time_unit: ms`; if it is a spreadsheet's day number, \
+             format it as a date there"
+        }
         Kind::Date => "write a day that exists, with all of its year, such as 2027-01-31",
         Kind::Timestamp(_) => "write a time that exists, with all of its year, such as 2027-01-31T10:00:00Z",
         _ => "write a time that exists, with all of its year, such as 2027-01-31 10:00:00",

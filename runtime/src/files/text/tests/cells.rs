@@ -56,7 +56,7 @@ fn one_cell_settles_the_decimal_mark() {
     counts.gives("c\n1,000\n1,200\n", "1000 | 1200");
     counts.gives("c;d\n1.200;x\n", "1200");
     counts.refuses("c\n1,000\n", "can be read in two ways");
-    counts.refuses("c\n1.200\n", "not a whole number");
+    counts.refuses("c\n1.200\n", "`1.200` is not a value of `i64`; if it is in thousands, give the option `decimal`");
 }
 
 #[test]

@@ -9,6 +9,7 @@ fn pairs(format: Format) -> Reading {
 
 #[test]
 fn a_cut_csv_file_is_an_error() {
+    pairs(Format::Csv).refuses(b"b,a\n1,\xc3\xa9\xc3", "line 2: the text is not valid UTF-8");
     pairs(Format::Csv).refuses("a,b\nx,1\n\"y\nz", "line 3: a quote opens and never closes");
     pairs(Format::Csv).refuses("a,b\nx,1\ny", "line 3: the row has 1 cell, but the header has 2; the file may be cut");
 }

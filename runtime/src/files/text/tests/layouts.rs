@@ -90,6 +90,9 @@ fn a_headerless_file_matches_by_position() {
     let shops = shops().headerless();
     shops.gives("north;1\nsouth;2\n", r#""north", 1 | "south", 2"#);
     shops.refuses("north,1\nsouth,2,3\n", "line 2: the row has 3 cells, but the declared columns take 2");
+    shops.refuses("north;1,5\n", "both ',' and ';' give 2 cells; give the option `separator`");
+    shops.gives("a,b;1\nc;2\n", r#""a,b", 1 | "c", 2"#);
+    csv(&shops.fields[..1]).headerless().refuses("north,1\n", "line 1: the row has 2 cells");
     shops.refuses("shop_name,qty\n", "line 1, column `qty`: `qty` is not a value of `i64`");
 }
 

@@ -53,3 +53,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_pipe_is_read_past_what_is_kept_of_it() {
+    let piped = |first: &str, last: &str| {
+        let file = format!("note,n\n{first}{}{last}", format!("{},1\n", "x".repeat(1000)).repeat(5000));
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        // A reader that has met an error hangs up.
+        std::thread::spawn(move || writer.write_all(file.as_bytes()).ok());
+        let origin = Origin::Path(format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&reader)).into());
+        let Reading { fields, options } = notes();
+        let batches = files::read(&origin, &fields, &[1], &options, 4).unwrap().into_iter().flatten();
+        batches.map(|batch| Ok(batch?.rows)).sum::<Result<usize, crate::columns::Unfit>>().map_err(|unfit| unfit.0)
+    };
+    assert_eq!(piped("a,1.200\n", "b,2.5\n"), Ok(5002));
+    let error = piped("a,1.200\n", "b,\"2,5\"\n").unwrap_err();
+    assert!(error.contains("line 5003, column `n`: `2,5` has a decimal comma, but earlier cells"), "{error}");
+}
