@@ -22,6 +22,8 @@
 mod check;
 mod columns;
 mod compare;
+#[cfg(feature = "files")]
+mod dataset;
 mod engine;
 mod external;
 #[cfg(feature = "files")]
@@ -30,6 +32,9 @@ mod flow;
 mod generate;
 mod harness;
 mod inspect;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod job;
 mod macros;
 mod plan;
 mod table;
@@ -43,6 +48,8 @@ pub use bytes::Bytes;
 pub use chrono;
 pub use chrono::{NaiveDateTime, TimeDelta};
 pub use columns::{Date, Timestamp};
+#[cfg(feature = "files")]
+pub use dataset::Files;
 pub use generate::strategy;
 pub use pipeline_test_macros::Schema;
 pub use plan::{Cause, Error};

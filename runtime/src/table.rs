@@ -109,7 +109,7 @@ impl<S> Table<S> {
         Ok(self.planned()?.plan.to_string())
     }
 
-    fn planned(&self) -> Result<&Flow, Error> {
+    pub(crate) fn planned(&self) -> Result<&Flow, Error> {
         self.flow.as_ref().map_err(Error::clone)
     }
 
@@ -143,7 +143,7 @@ impl<S> fmt::Debug for Table<S> {
 }
 
 /// What a pipeline takes for a table: a `Vec`, array or slice of [`Schema`] rows, one or several Arrow
-/// `RecordBatch`es, or the [`Table`] that another pipeline returned. Columns match by name, and a table that does not
+/// `RecordBatch`es, `Files` (feature `files`), or the [`Table`] that another pipeline returned. Columns match by name, and a table that does not
 /// fit is an error when the result is asked for.
 ///
 /// ```

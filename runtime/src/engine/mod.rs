@@ -64,7 +64,7 @@ pub fn run(plan: &Plan, bindings: &[Binding], settings: Settings) -> Result<Vec<
 }
 
 /// Hands the rows of `plan` to `sink`, in order, as they are computed.
-#[allow(dead_code)]
+#[cfg(feature = "files")]
 pub fn stream(plan: &Plan, sink: flow::Sink<'_>) -> Result<(), Error> {
     let (settings, (tasks, _)) = (Settings::default(), graph::tasks(plan, &[]));
     let live = live::columns(&tasks);
@@ -73,7 +73,7 @@ pub fn stream(plan: &Plan, sink: flow::Sink<'_>) -> Result<(), Error> {
 }
 
 /// Each step of `plan` that reads a source, and which of its columns a run asks for.
-#[allow(dead_code)]
+#[cfg(feature = "files")]
 pub fn columns_read(plan: &Plan) -> Vec<(&Plan, Vec<bool>)> {
     let (tasks, _) = graph::tasks(plan, &[]);
     let steps = tasks.iter().map(|task| task.plan).zip(live::columns(&tasks));

@@ -116,7 +116,10 @@ pub fn drain<S: State>(flow: &Flow<'_>, start: &(dyn Fn() -> S + Sync)) -> Resul
     threads::in_order(flow.pieces(Cut::Long), &fill, &mut |state| {
         let taken = state.and_then(|state| match &mut merged {
             Some(merged) => merged.merge(state),
-            none => Ok(drop(none.insert(state))),
+            None => {
+                merged = Some(state);
+                Ok(())
+            }
         });
         taken.inspect_err(|_| has_failed.store(true, Relaxed))
     })?;

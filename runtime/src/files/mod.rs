@@ -2,6 +2,7 @@
 
 pub(crate) mod as_written;
 mod avro;
+mod columns;
 mod decode;
 mod format;
 mod ipc;
@@ -14,6 +15,7 @@ use std::cell::OnceCell;
 use std::io::Write;
 
 use arrow_schema::Fields;
+pub(crate) use columns::columns;
 pub use format::Format;
 pub use origin::Origin;
 

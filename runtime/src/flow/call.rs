@@ -11,10 +11,14 @@ use crate::plan::{Error, Site, Step};
 
 /// A table argument, before it is held against its parameter.
 pub enum Given {
+    /// Is told the declared columns, and whether the others pass through.
+    Unopened(Box<Opener>),
     Flow(Flow),
     Arrow(Vec<RecordBatch>),
     Failed(Error),
 }
+
+type Opener = dyn FnOnce(&[Field], bool) -> Result<Flow, Error>;
 
 /// One call of a pipeline. A macro has checked the names and types of its tables; plain Rust has not.
 #[derive(Default)]
@@ -110,6 +114,7 @@ impl Call {
         let refuse = |message: String| Error::table(Some(site), message);
         match given {
             Given::Failed(error) => Err(error),
+            Given::Unopened(open) => open(declared, passes),
             Given::Flow(flow) => {
                 flow.check_serves(declared).and_then(|()| flow.check_fits(declared)).map(|()| flow).map_err(refuse)
             }

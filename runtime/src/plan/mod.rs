@@ -13,6 +13,8 @@ use hashbrown::{HashMap, HashSet};
 
 pub use error::{Cause, Error};
 pub use hints::{Hint, Hints};
+#[cfg(feature = "files")]
+pub use source::Parts;
 pub use source::{Cut, Part, Source};
 pub use step::{
     Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step, Window,

@@ -1,5 +1,7 @@
 //! Rows that are read only while a plan runs.
 
+use std::any::Any;
+
 use crate::columns::{Batch, Unfit};
 
 /// Consecutive rows of a source. One thread reads them, a batch at a time.
@@ -18,7 +20,7 @@ pub enum Cut {
 }
 
 /// A table that need not fit in memory.
-pub trait Source: Send + Sync {
+pub trait Source: Any + Send + Sync {
     /// Its batches have only the `wanted` columns, which are ascending positions among the step's fields.
     fn parts(&self, wanted: &[usize], cut: Cut) -> Parts<'_>;
 

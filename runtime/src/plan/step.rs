@@ -15,7 +15,7 @@ pub enum Step {
         batches: Arc<[Batch]>,
     },
     /// Rows that are read as the plan runs. Columns that no later step needs are not asked for.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "files"), allow(dead_code))]
     Read {
         fields: Arc<[Field]>,
         source: Arc<dyn Source>,

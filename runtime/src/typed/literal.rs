@@ -93,7 +93,7 @@ impl<T: FromLiteral> FromLiteral for Option<T> {
     }
 }
 
-fn decimal_digits(literal: Literal) -> Result<(i128, u8), Unfit> {
+pub fn decimal_digits(literal: Literal) -> Result<(i128, u8), Unfit> {
     match literal {
         Literal::Integer(n) => Ok((n, 0)),
         Literal::Fraction(digits) => {
@@ -165,7 +165,7 @@ fn duration(nanos: i128) -> Result<TimeDelta, Unfit> {
 
 impl Literal {
     /// Adds this to a column of `kind`.
-    pub(super) fn write(self, kind: &Kind, column: &mut Builder) -> Result<(), Unfit> {
+    pub(crate) fn write(self, kind: &Kind, column: &mut Builder) -> Result<(), Unfit> {
         match kind {
             Kind::Bool => bool::from_literal(self)?.store(column),
             Kind::I8 => i8::from_literal(self)?.store(column),

@@ -15,7 +15,7 @@ pub use cell::*;
 pub use col::*;
 pub use kernel::*;
 pub use literal::*;
-pub(crate) use panics::catch;
+pub use panics::catch;
 pub use rules::*;
 pub use settle::*;
 pub use writer::*;

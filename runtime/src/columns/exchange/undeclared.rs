@@ -27,8 +27,15 @@ pub fn with_undeclared(declared: &[Field], schema: &Schema) -> Result<Vec<Field>
 
 fn field(column: &arrow_schema::Field) -> Option<Field> {
     let ty = Type { kind: kind(column.data_type())?, nullable: column.is_nullable() };
-    // A `#` would hide the column.
-    Some(Field::new(column.name().replace('#', "♯"), ty).renamed(column.name()))
+    Some(Field::undeclared(column.name(), ty))
+}
+
+impl Field {
+    /// A column that only foreign data names.
+    pub(crate) fn undeclared(name: &str, ty: Type) -> Self {
+        // A `#` would hide the column.
+        Self::new(name.replace('#', "♯"), ty).renamed(name)
+    }
 }
 
 fn kind(ty: &DataType) -> Option<Kind> {

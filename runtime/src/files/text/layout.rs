@@ -21,6 +21,8 @@ pub struct Layout {
     /// Where the first row starts in the text.
     pub start: u64,
     pub has_header: bool,
+    /// The cells of the header, if there is one.
+    pub names: Vec<String>,
     /// How many cells each row has.
     pub width: usize,
     /// One for each wanted column.
@@ -231,13 +233,16 @@ impl<'a> Search<'a> {
                 places.push(place.ok());
             }
             if absent.is_empty() {
-                return Ok(self.layout(header.dialect, header.end, found.len(), &places));
+                let names = found.iter().map(|&name| name.to_owned()).collect();
+                return Ok(Layout { names, ..self.layout(header.dialect, header.end, found.len(), &places) });
             }
             let advice = match header.matches {
                 0 if self.block.text.contains('\0') => {
                     "; for UTF-16 with no byte order mark, give the option `encoding`"
                 }
-                0 if !paths.is_empty() => "; if the file has no header, give `header: false`",
+                0 if !paths.is_empty() => {
+                    "; if the file has no header, give `header: false`, or `--no-header` to a job"
+                }
                 _ => "",
             };
             Err(Fault::new(names::missing(&absent, found) + advice))
@@ -260,6 +265,7 @@ impl<'a> Search<'a> {
             dialect,
             start: self.offset + start as u64,
             has_header: self.options.header,
+            names: Vec::new(),
             width,
             places,
             all_optional,

@@ -9,6 +9,7 @@ mod cuts;
 mod delimited;
 mod durations;
 mod fault;
+mod header;
 mod layout;
 mod names;
 mod nested;
@@ -23,6 +24,7 @@ mod tests;
 mod times;
 mod write;
 
+pub(super) use header::columns;
 pub use options::Options;
 pub(super) use scan::read;
 pub(super) use write::sink;

@@ -1,0 +1,9 @@
+//! Runs the programs as their users would.
+#![cfg(unix)]
+
+mod arguments;
+mod inputs;
+mod outputs;
+mod plain_rust;
+mod streaming;
+mod support;

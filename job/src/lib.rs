@@ -1,0 +1,53 @@
+//! A tested pipeline as a program. See [`main!`], and `docs/jobs.md` in the repository.
+
+mod parameter;
+mod program;
+mod progress;
+mod reading;
+mod slot;
+
+/// Writes a `main` that runs a pipeline over files, with the commands `run` and `explain`.
+///
+/// Each parameter of the pipeline is an option, and its doc comment heads `--help`.
+///
+/// ```no_run
+/// use pipeline_test::prelude::*;
+///
+/// pipeline! {
+///     /// Counts the visits to each host.
+///     fn hosts(visits: { at: Timestamp, host: String }, since: Timestamp) -> { host: String, n: i64 } {
+///         visits.filter(|at| at >= since).group_by(host).agg(n = count())
+///     }
+/// }
+///
+/// // hosts run --visits 'logs/*.tsv' --since 2027-01-01 --output hosts.parquet
+/// pipeline_test_job::main!(hosts);
+/// ```
+#[macro_export]
+macro_rules! main {
+    ($($pipeline:tt)*) => { $crate::__private::program! { $crate { $($pipeline)* } } };
+}
+
+/// Why a program ends without a result.
+#[doc(hidden)]
+pub enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    Run(String),
+}
+
+impl From<pipeline_test::Error> for Failure {
+    fn from(error: pipeline_test::Error) -> Self {
+        Self::Run(error.to_string())
+    }
+}
+
+/// What the expansion uses. It changes without notice.
+#[doc(hidden)]
+pub mod __private {
+    pub use pipeline_test::__private::{program, resume};
+    pub use pipeline_test::job::Output;
+
+    pub use crate::program::Program;
+    pub use crate::slot::{Slot, TableSlot};
+}
