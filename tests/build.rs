@@ -22,7 +22,8 @@ fn main() -> io::Result<()> {
         let name = stem.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
         let source = out.join(format!("{name}.md.rs"));
         fs::write(&source, rust_of(&fs::read_to_string(&page)?))?;
-        writeln!(modules, "#[path = {source:?}] mod {name}_md;").expect("a String takes any text");
+        let gate = if name == "files" { "#[cfg(feature = \"files\")]" } else { "" };
+        writeln!(modules, "{gate} #[path = {source:?}] mod {name}_md;").expect("a String takes any text");
     }
     fs::write(out.join("pages.rs"), modules)
 }

@@ -4,6 +4,8 @@
 mod docs;
 mod expectations;
 mod external;
+#[cfg(feature = "files")]
+mod files;
 mod generated;
 mod models;
 mod pipelines;

@@ -126,9 +126,9 @@ impl Lowering<'_> {
             self.is_partial = true;
             return Some(self.stand_in());
         };
-        let flow = &relation.flow;
+        let (flow, test, source) = (&relation.flow, quote!(__test), quote!(__SOURCE));
         Some(if is_exact {
-            quote_spanned!(file.span()=> #file.equalled_by(&__test, &#flow, #rules, &__SOURCE))
+            quote_spanned!(file.span()=> #file.equalled_by(&#test, &#flow, #rules, &#source))
         } else {
             quote_spanned!(file.span()=> #file.contained_in(&#flow, #rules))
         })

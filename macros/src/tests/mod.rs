@@ -1,5 +1,7 @@
 //! The macros on tokens, with no compiler. What rustc then says is in `ui-tests`.
 
+#[cfg(feature = "files")]
+mod files;
 mod limits;
 mod mutations;
 

@@ -91,7 +91,8 @@ impl TestFile {
         }
         // A plan refers to its sites for as long as the tests run.
         let rows = (1..=rows).map(|row| (header + row) as u32).collect::<Vec<_>>().leak();
-        Box::leak(Box::new(Site { file: self.name.clone().leak(), line: 1, text: self.site.text, rows }))
+        let file = &*self.name.clone().leak();
+        Box::leak(Box::new(Site { file, line: 1, text: file, rows }))
     }
 }
 

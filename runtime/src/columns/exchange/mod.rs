@@ -18,7 +18,7 @@ use arrow_schema::Schema;
 #[cfg(feature = "files")]
 pub use convert::{file_positions, import_from_file};
 #[cfg(feature = "files")]
-pub use names::columns_named;
+pub use names::{columns_named, letters};
 pub use outward::export;
 #[cfg(feature = "files")]
 pub use outward::schema;

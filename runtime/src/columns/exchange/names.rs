@@ -18,8 +18,8 @@ pub fn columns_named(name: &str, declared: &[Field], found: &[&str]) -> Vec<usiz
     (0..found.len()).filter(|&at| letters(found[at]).eq(letters(name)) && !is_taken(found[at])).collect()
 }
 
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars()
-        .filter(|&letter| !letter.is_whitespace() && letter != '_' && letter != '-')
-        .flat_map(char::to_lowercase)
+/// `name` apart from its letter case and spacing.
+pub fn letters(name: &str) -> impl Iterator<Item = char> {
+    let is_spacing = |letter: char| letter.is_whitespace() || matches!(letter, '_' | '-' | '.' | '\u{feff}');
+    name.chars().filter(move |&letter| !is_spacing(letter)).flat_map(char::to_lowercase)
 }

@@ -3,12 +3,11 @@
 use hashbrown::HashMap;
 
 use super::fault::Fault;
-use crate::columns::exchange::{listed, quoted};
+use crate::columns::exchange::{letters, listed, quoted};
 
 /// A name apart from its letter case and spacing.
 pub fn loose(name: &str) -> String {
-    let is_spacing = |c: char| c.is_whitespace() || matches!(c, '_' | '-' | '.' | '\u{feff}');
-    name.chars().filter(|&c| !is_spacing(c)).flat_map(char::to_lowercase).collect()
+    letters(name).collect()
 }
 
 /// The declared names of a table or a struct.
