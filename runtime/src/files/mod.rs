@@ -8,6 +8,7 @@ mod format;
 mod ipc;
 mod origin;
 mod parquet;
+mod parquet_depth;
 pub mod text;
 pub(crate) mod whole;
 

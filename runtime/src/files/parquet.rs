@@ -64,13 +64,13 @@ fn row_groups<T: ChunkReader + 'static>(
 }
 
 fn metadata(file: &impl ChunkReader) -> Decoded<ArrowReaderMetadata> {
+    // A list or a map takes two groups.
+    if super::parquet_depth::depth(file).is_some_and(|groups| groups > 2 * MOST_NESTING + 1) {
+        return Err(decode::too_deep());
+    }
     let options = ArrowReaderOptions::new().with_column_stats_policy(ParquetStatisticsPolicy::SkipAll);
     let mut metadata = ArrowReaderMetadata::load(file, options.clone())?;
     let leaves = metadata.parquet_schema().columns();
-    // A list or a map takes two levels of a path.
-    if leaves.iter().any(|leaf| leaf.path().parts().len() > 2 * MOST_NESTING + 1) {
-        return Err(decode::too_deep());
-    }
     if leaves.iter().any(|leaf| leaf.physical_type() == Physical::INT96) {
         let schema = SchemaDescriptor::new(int96_as_bytes(&metadata.parquet_schema().root_schema_ptr())?);
         metadata = ArrowReaderMetadata::load(file, options.with_parquet_schema(Arc::new(schema)))?;

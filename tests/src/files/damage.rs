@@ -1,8 +1,7 @@
 //! A file that is cut short or damaged gives an error, and neither a panic nor a shorter table.
 
 use pipeline_test::__private::{Field, Value};
-use pipeline_test::Bytes;
-use pipeline_test::files::{self, Format, Options, Origin};
+use pipeline_test::files::Format;
 use pipeline_test::prelude::*;
 
 use super::written;
@@ -26,9 +25,7 @@ fn file(name: &str, rows: i64, tag: &str) -> Bytes {
 /// How many rows each part has, with `id` read as an `Id`.
 fn read<Id: Value>(format: Format, bytes: Bytes, parts: usize) -> Result<Vec<usize>, String> {
     let fields = [Field::new("id", Id::column_type()), Field::new("tags", Option::<Vec<String>>::column_type())];
-    let options = Options { format: Some(format), ..Options::default() };
-    let parts = files::read(&Origin::Memory(bytes), &fields, &[0, 1], &options, parts).map_err(|unfit| unfit.0)?;
-    parts.into_iter().map(|part| part.map(|batch| Ok(batch.map_err(|unfit| unfit.0)?.rows)).sum()).collect()
+    super::rows_of_parts(format, bytes, &fields, parts)
 }
 
 fn small_files() -> [(Format, Bytes); 4] {

@@ -18,7 +18,7 @@ def logical(base, name, **more):
     return {"type": base, "logicalType": name, **more}
 
 
-def record(name, **fields):
+def record(name, /, **fields):
     return {"type": "record", "name": name, "fields": [{"name": key, "type": ty} for key, ty in fields.items()]}
 
 
@@ -84,6 +84,12 @@ with open(ours / "t.avro", "rb") as file:
 for codec in "none", "snappy", "gzip", "lz4", "zstd", "brotli":
     pq.write_table(table, theirs / f"{codec}.parquet", compression=codec, row_group_size=1)
 pq.write_table(table, theirs / "int96.parquet", use_deprecated_int96_timestamps=True)
+for name, depth in ("at_the_limit", 32), ("too_deep", 33), ("far_too_deep", 1000):
+    lists = pa.timestamp("us")
+    for _ in range(depth):
+        lists = pa.list_(lists)
+    deep = table.append_column("lists", pa.nulls(2, lists))
+    pq.write_table(deep, theirs / f"{name}.parquet", store_schema=depth < 100)
 encoded = table.set_column(2, "text", table["text"].dictionary_encode())
 for codec in None, "lz4", "zstd":
     for extension, new in ("arrow", pa.ipc.new_file), ("arrows", pa.ipc.new_stream):

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use pipeline_test::Files;
+use pipeline_test::files::Format;
 use pipeline_test::prelude::*;
 
 use super::every_type::{Device, Geo, Plain};
@@ -60,11 +61,15 @@ fn pyarrow_and_fastavro_agree() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/src/files/exchange.py");
     assert!(Command::new("python3").arg(script).args([ours.path(), theirs.path()]).status().unwrap().success());
     let paths: Vec<_> = std::fs::read_dir(theirs.path()).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(paths.len(), 17);
+    assert_eq!(paths.len(), 20);
     for path in paths {
-        match same(Files::new(&path)).rows::<Row>() {
-            Err(error) if path.ends_with("brotli.parquet") => assert!(error.to_string().contains("Brotli and LZO")),
-            read => assert_eq!(read.unwrap(), rows(), "{path:?}"),
+        let read = same(Files::new(&path)).rows::<Row>().map_err(|error| error.to_string());
+        match path.file_stem().unwrap().to_str().unwrap() {
+            "brotli" => assert!(read.unwrap_err().contains("Brotli and LZO")),
+            "too_deep" | "far_too_deep" => assert!(read.unwrap_err().contains("nested more than 32 deep")),
+            _ => assert_eq!(read, Ok(rows()), "{path:?}"),
         }
     }
+    let row_groups = std::fs::read(theirs.path().join("snappy.parquet")).unwrap();
+    assert_eq!(super::rows_of_parts(Format::Parquet, row_groups.into(), &[], 5), Ok(vec![1, 1]));
 }
