@@ -1,7 +1,7 @@
 //! `extern "arrow"`: a table is a `RecordBatch` of the user's own version of arrow.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 use super::call::block_on;
 use super::{Extern, Glue, Kind, manifest};
@@ -20,7 +20,7 @@ fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     let setup = bridge(declared.span, errors)?;
     let (mut run, results) = declared.call(&|index, _| quote!(__theirs(&__run.batch(#index)?)?), &block_on, errors)?;
     for result in results {
-        run.extend(quote_spanned!(result.span()=> __run.give(&__ex::held::batches(__ours, &#result)?);));
+        run.extend(quote!(__run.give(&__ex::held::batches(__ours, &#result)?);));
     }
     Some(Glue { setup, run })
 }

@@ -40,19 +40,22 @@ impl Extern<'_> {
         wait: &dyn Fn(TokenStream) -> TokenStream,
         errors: &mut Errors,
     ) -> Option<(TokenStream, Vec<Ident>)> {
-        let span = Span::call_site().located_at(self.right[0].span());
+        // An error at a token with the user's own span shows no macro backtrace, but lints would see code that has it.
+        let written = self.right[0].span();
+        let span = Span::call_site().located_at(written);
         let closure = self.closure();
         let tables = self.arguments.iter().filter(|argument| argument.table.is_some()).count();
         let taken = closure.as_ref().map_or(self.arguments.len(), |closure| closure.parameters.len());
         if taken != self.arguments.len() && taken != tables {
             let names: Vec<_> = self.arguments.iter().map(|argument| argument.name.to_string()).collect();
             let (taken, names) = (count(taken, "argument"), names.join(", "));
-            errors.at(span, format!("this closure takes {taken}; write `|{names}|`, or name only the tables"));
+            errors.at(written, format!("this closure takes {taken}; write `|{names}|`, or name only the tables"));
             return None;
         }
         let (mut names, mut code) = (Vec::new(), TokenStream::new());
         for Argument { name, table: declared, .. } in &self.arguments {
             if let Some((index, declared)) = declared {
+                // With the name's own span, rustc would suggest a `&` in the signature.
                 let local = format_ident!("__table{index}", span = Span::call_site().located_at(name.span()));
                 let value = table(*index, declared);
                 code.extend(quote!(let #local = #value;));
@@ -74,13 +77,13 @@ impl Extern<'_> {
             });
             quote!(__apply(#(#names,)* #right))
         } else if Cursor::new(self.right, span).path().len() == self.right.len() {
-            quote_spanned!(span=> #right(#(#names),*))
+            quote_spanned!(written=> #right(#(#names),*))
         } else {
             quote_spanned!(span=> (#right)(#(#names),*))
         };
         let call = if self.is_async { wait(call) } else { call };
         let results: Vec<_> =
-            (0..self.results.len()).map(|index| format_ident!("__result{index}", span = span)).collect();
+            (0..self.results.len()).map(|index| format_ident!("__result{index}", span = written)).collect();
         let pattern = if let [only] = &results[..] { quote!(#only) } else { quote_spanned!(span=> (#(#results),*)) };
         code.extend(quote_spanned! {span=>
             let __outcome = #call;

@@ -15,9 +15,7 @@ fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     let table = |index: usize, _: &_| quote!(__tokio.block_on(__session.table(__names[#index].clone())).map_err(__ex::Fault::table)?);
     let (mut code, results) = declared.call(&table, &|call| quote!(__tokio.block_on(#call)), errors)?;
     for result in results {
-        code.extend(
-            quote_spanned!(result.span()=> __run.give(&__tokio.block_on(__collect(#result, &__ex::Fault::step))?);),
-        );
+        code.extend(quote!(__run.give(&__tokio.block_on(__collect(#result, &__ex::Fault::step))?);));
     }
     Some(Glue { setup, run: in_session(declared, &code) })
 }

@@ -37,7 +37,7 @@ fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     let (call, results) = declared.call(&|index, _| arguments[index].clone(), &block_on, errors)?;
     run.extend(call);
     for result in results {
-        run.extend(quote_spanned!(result.span()=> __run.give(&[__ours(&__Frame::collected(#result)?)?]);));
+        run.extend(quote!(__run.give(&[__ours(&__Frame::collected(#result)?)?]);));
     }
     Some(Glue { setup, run })
 }

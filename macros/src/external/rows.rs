@@ -1,6 +1,6 @@
 //! `extern "rows"`: a table is a `Vec` of the user's structs.
 
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 use super::call::block_on;
 use super::{Extern, Glue, Kind};
@@ -25,7 +25,7 @@ fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     };
     let (mut run, results) = declared.call(&input, &block_on, errors)?;
     for (result, row) in results.iter().zip(declared.results.iter().map(row)) {
-        run.extend(quote_spanned!(result.span()=> __run.give_rows::<#row>(#result);));
+        run.extend(quote!(__run.give_rows::<#row>(#result);));
     }
     Some(Glue { run, ..Glue::default() })
 }

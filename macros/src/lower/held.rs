@@ -1,7 +1,7 @@
 //! `table!` and `assert_table!`.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 
 use super::relation::{Column, Relation};
 use super::table::{field, nth};
@@ -52,7 +52,7 @@ impl Lowering<'_> {
     fn assert_table(&mut self, held: &Held<'_>, actual: &[TokenTree], site: &TokenStream) -> Option<TokenStream> {
         let mut written = self.written(&held.rows, held.with.as_ref());
         let (span, actual) = (actual[0].span(), stream(actual));
-        let actual = self.bind("actual", quote!(&(#actual)));
+        let actual = super::located(&self.bind("actual", quote!(&(#actual))), span);
         if written.is_broken {
             return None;
         }
@@ -60,14 +60,12 @@ impl Lowering<'_> {
         let (columns, flow) = if held.bridge.is_some() {
             let (columns, wanted) =
                 if held.schema.is_empty() { self.header_types(&mut written) } else { self.schema_types(held.schema)? };
-            let actual = super::located(&actual, span);
             let batches = quote!(&__ex::held::crossed(#site, __ex::held::batches(__ours, #actual)));
             let is_open = is_open && held.schema.is_empty();
             (columns, quote!(__ex::held::actual(#site, #batches, &[#(#wanted),*], #is_open)))
         } else {
             let row = if held.schema.is_empty() { quote!(_) } else { stream(held.schema) };
-            let slice = quote_spanned!(span=> &#actual[..]);
-            let rows = self.bind("rows", quote!({ let __rows: &[#row] = #slice; __rows }));
+            let rows = self.bind("rows", quote!({ let __rows: &[#row] = &#actual[..]; __rows }));
             let columns: Vec<_> = written.columns().map(|column| self.field_type(&rows, column)).collect();
             let (names, is_open) = (super::relation::name_list(&columns), is_open || written.header.is_none());
             (columns, quote!(__ex::held::actual_rows(#site, #rows, #names, #is_open)))

@@ -78,7 +78,22 @@ impl<'a> Run<'a> {
     }
 
     /// The next result. Its values are rounded to their columns, as a step's are.
-    pub fn give_rows<R: Schema>(&mut self, rows: impl IntoIterator<Item = R>) {
-        self.results.push(batches_from_rows(&Vec::from_iter(rows), Rounding::HalfEven));
+    pub fn give_rows<R: Schema>(&mut self, rows: impl Rows<R>) {
+        self.results.push(batches_from_rows(&rows.gathered(), Rounding::HalfEven));
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this gives `{Self}`, but the signature declares rows of `{R}`",
+    note = "a `Vec` or an iterator of them will do, in a `Result` or not; for a future, write `async fn`"
+)]
+pub trait Rows<R> {
+    fn gathered(self) -> Vec<R>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<I: IntoIterator> Rows<I::Item> for I {
+    fn gathered(self) -> Vec<I::Item> {
+        self.into_iter().collect()
     }
 }

@@ -1,0 +1,5 @@
+use pipeline_test::prelude::*;
+
+fn main() {
+    let _ = table!("rows", [(a), (1)]);
+}
