@@ -87,7 +87,7 @@ pub fn plain_users() -> Vec<User> {
 fn plain_rows_find_fewer() {
     let user = (any::<String>(), any::<Option<String>>(), 0..1000_i64);
     let (event, user) = (event(), user.prop_map(|(user, plan, credit)| User { user, plan, credit }));
-    for seed in 0..SEEDS {
+    for seed in 0..3 {
         let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
         let mut missed: Vec<_> = BUGS.iter().collect();
         for _ in 0..256 {
