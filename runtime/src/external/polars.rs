@@ -297,7 +297,10 @@ macro_rules! __polars_bridge {
 #[macro_export]
 macro_rules! __polars_glue {
     ($($polars:tt)*) => {
-        use $($polars)*::prelude::{DataFrame as __DataFrame, LazyFrame as __LazyFrame};
+        // Without Polars' feature `lazy`, this import is the one error, and it names the feature.
+        use $($polars)*::lazy as __polars_lazy;
+        use $($polars)*::prelude::DataFrame as __DataFrame;
+        type __LazyFrame = __polars_lazy::prelude::LazyFrame;
 
         type __Outcome<T> = ::core::result::Result<T, $crate::__private::external::Fault>;
 
@@ -354,7 +357,7 @@ macro_rules! __polars_glue {
         }
 
         fn __lazy(frame: __DataFrame) -> __LazyFrame {
-            $($polars)*::prelude::IntoLazy::lazy(frame)
+            __polars_lazy::prelude::IntoLazy::lazy(frame)
         }
     };
 }

@@ -96,13 +96,22 @@ macro_rules! __sql_glue {
             parameters: &[::core::option::Option<$crate::RecordBatch>],
             results: usize,
         ) -> __Outcome<()> {
-            use ::std::prelude::rust_2024::{Err, None, Ok, Some, Vec};
+            use ::std::prelude::rust_2024::{Err, None, Ok, Result, Some, Vec};
             use $crate::__private::external::Fault;
             use $crate::__private::external::sql::{failed, invalid};
             use $datafusion::common::{DataFusionError, ParamValues, ScalarValue};
             use $datafusion::logical_expr::{LogicalPlan, Statement};
-            use $datafusion::sql::parser::DFParserBuilder;
-            use $datafusion::sql::sqlparser::{dialect::dialect_from_str, tokenizer::Token};
+            // Without DataFusion's feature `sql`, this import is the one error, and it names the feature.
+            use $datafusion::sql as syntax;
+            use syntax::parser::DFParserBuilder;
+            use syntax::sqlparser::{dialect::dialect_from_str, tokenizer::Token};
+            #[allow(dead_code)]
+            trait WithoutSql {
+                async fn statement_to_plan<S>(&self, _: S) -> Result<LogicalPlan, DataFusionError> {
+                    ::core::unreachable!("the import above has failed")
+                }
+            }
+            impl WithoutSql for $datafusion::execution::SessionState {}
 
             let mut values = Vec::new();
             for cell in parameters.iter().flatten() {
