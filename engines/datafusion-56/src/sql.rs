@@ -43,7 +43,8 @@ pipeline! {
     extern "sql" fn unbound(orders: Table<Order>) -> { id: i64 } = "SELECT 1; SELECT id FROM orders WHERE id = $id";
     extern "sql" fn blank(orders: Table<Order>) -> { id: i64 } = "-- nothing\n;";
 
-    extern "sql" fn of_shop(orders: Table<Order>, shop: &str) -> { id: i64 } = "SELECT id FROM orders WHERE shop = $shop";
+    extern "sql" fn of_shop(orders: Table<Order>, shop: &str) -> { id: i64 }
+        = "SELECT id FROM orders WHERE shop = $shop";
     extern "sql" fn echo(orders: Table<Order>, day: Date, at: Timestamp, small: i8, note: Option<String>)
         -> { day: Date, at: Timestamp, small: i8, note: Option<String> }
         = "SELECT $day AS day, $at AS at, $small AS small, $note AS note";

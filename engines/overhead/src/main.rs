@@ -25,7 +25,8 @@ struct Counts {
 }
 
 pipeline! {
-    extern "datafusion" fn on_datafusion(visits: Table<Visit>) -> Table<Counts> = datafusion_job::count_country_by_browser;
+    extern "datafusion" fn on_datafusion(visits: Table<Visit>) -> Table<Counts>
+        = datafusion_job::count_country_by_browser;
     extern "sql" fn in_sql(visits: Table<Visit>) -> Table<Counts> = SQL;
     extern "polars" fn on_polars(visits: Table<Visit>) -> Table<Counts> = polars_job::count_country_by_browser;
 }
@@ -77,25 +78,30 @@ fn visits() -> Vec<Visit> {
     BROWSERS.into_iter().zip(COUNTRIES).map(visit).collect()
 }
 
-fn measure(engine: &str, by_hand: fn() -> usize, as_extern: fn() -> Vec<Counts>) {
-    let counts = as_extern();
+fn measure<S>(engine: &str, by_hand: fn() -> usize, plan: fn(Vec<Visit>) -> Table<S>) {
+    let counts = plan(visits()).rows::<Counts>().unwrap();
     assert!(counts.contains(&Counts { browser: "firefox".into(), us: 2, other: 1 }));
     assert_eq!((by_hand(), counts.len()), (3, 3));
-    let (began, mut times) = (Instant::now(), Vec::new());
+    let (began, mut turns) = (Instant::now(), Vec::new());
     while began.elapsed().as_secs() < 4 {
         let start = Instant::now();
         black_box(by_hand());
-        let between = Instant::now();
-        black_box(as_extern());
-        times.push((between - start, between.elapsed()));
+        let whole = Instant::now();
+        // A new plan each time, since a plan remembers its runs.
+        let table = plan(visits());
+        let run = Instant::now();
+        black_box(table.rows::<Counts>().unwrap());
+        let run = run.elapsed();
+        drop(table);
+        turns.push([("by hand", whole - start), ("run", run), ("plan and run", whole.elapsed())]);
     }
-    for (by_hand, as_extern) in times {
-        println!("{engine} by hand {}\n{engine} extern {}", by_hand.as_nanos(), as_extern.as_nanos());
+    for (what, time) in turns.into_iter().flatten() {
+        println!("{engine} {what} {}", time.as_nanos());
     }
 }
 
 fn main() {
-    measure("DataFusion", by_hand::on_datafusion, || on_datafusion(visits()).rows().unwrap());
-    measure("SQL", by_hand::in_sql, || in_sql(visits()).rows().unwrap());
-    measure("Polars", by_hand::on_polars, || on_polars(visits()).rows().unwrap());
+    measure("DataFusion", by_hand::on_datafusion, on_datafusion);
+    measure("SQL", by_hand::in_sql, in_sql);
+    measure("Polars", by_hand::on_polars, on_polars);
 }

@@ -30,7 +30,8 @@ async fn later(sales: LazyFrame) -> PolarsResult<LazyFrame> {
 
 pipeline! {
     extern "polars" fn totals(sales: Table<Sale>, least: i64) -> Table<Sale> = totals_of;
-    extern "polars" fn totals_off_by_one(sales: Table<Sale>, least: i64) -> Table<Sale> = |sales| totals_of(sales, least + 1);
+    extern "polars" fn totals_off_by_one(sales: Table<Sale>, least: i64) -> Table<Sale>
+        = |sales| totals_of(sales, least + 1);
     extern "polars" fn eager_totals(sales: Table<Sale>, least: i64) -> Table<Sale> = eager;
     extern "polars" fn all_totals(sales: Table<Sale>) -> Table<Sale> = |sales| eager(sales, 0);
     extern "polars" fn reversed(sales: Table<Sale>) -> Table<Sale> = |sales: DataFrame| sales.reverse();
@@ -46,9 +47,11 @@ pipeline! {
         };
 
     extern "polars" fn halves(sales: Table<Sale>) -> { units: f64 } = |sales| sales.select([col("units") / lit(2.0)]);
-    extern "polars" fn whole_halves(sales: Table<Sale>) -> { units: f64 } = |sales| sales.select([col("units") / lit(2)]);
+    extern "polars" fn whole_halves(sales: Table<Sale>) -> { units: f64 }
+        = |sales| sales.select([col("units") / lit(2)]);
     extern "polars" fn counted(sales: Table<Sale>) -> { n: i64 } = |sales| sales.select([len().alias("n")]);
-    extern "polars" fn renamed(sales: Table<Sale>) -> { shop: String } = |sales| sales.select([col("shop").alias("shops")]);
+    extern "polars" fn renamed(sales: Table<Sale>) -> { shop: String }
+        = |sales| sales.select([col("shop").alias("shops")]);
     extern "polars" fn one_per_shop(sales: Table<Sale>) -> Table<Sale>
         = |sales| sales.unique(Some(cols(["shop"])), UniqueKeepStrategy::First);
     extern "polars" fn first_per_shop(sales: Table<Sale>) -> Table<Sale>

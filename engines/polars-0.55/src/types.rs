@@ -22,7 +22,8 @@ pipeline! {
             col("shop").cast(DataType::from_categories(Categories::global())),
             col("at").cast(DataType::Datetime(TimeUnit::Milliseconds, None)),
         ]);
-    extern "polars" fn time_of_day(rows: { n: i64 }) -> { n: i64 } = |rows| rows.select([col("n").cast(DataType::Time)]);
+    extern "polars" fn time_of_day(rows: { n: i64 }) -> { n: i64 }
+        = |rows| rows.select([col("n").cast(DataType::Time)]);
 }
 
 pipeline_test! {

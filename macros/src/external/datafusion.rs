@@ -12,7 +12,10 @@ pub const KIND: Kind =
 
 fn glue(declared: &Extern<'_>, errors: &mut Errors) -> Option<Glue> {
     let setup = items(declared, KIND.name, errors)?;
-    let table = |index: usize, _: &_| quote!(__tokio.block_on(__session.table(__names[#index].clone())).map_err(__ex::Fault::table)?);
+    let table = |index: usize, _: &_| {
+        let frame = quote!(__session.table(__names[#index].clone()));
+        quote!(__tokio.block_on(#frame).map_err(__ex::Fault::table)?)
+    };
     let (mut code, results) = declared.call(&table, &|call| quote!(__tokio.block_on(#call)), errors)?;
     for result in results {
         code.extend(quote!(__run.give(&__tokio.block_on(__collect(#result, &__ex::Fault::step))?);));

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{
-    Array, ArrayRef, LargeListArray, RecordBatch, RecordBatchOptions, StructArray, make_array, new_empty_array,
+    Array, ArrayRef, ArrowPrimitiveType, LargeListArray, PrimitiveArray, RecordBatch, RecordBatchOptions, StructArray,
+    downcast_primitive,
 };
 pub use arrow_buffer::{ArrowNativeType, NullBuffer};
 use arrow_buffer::{Buffer, OffsetBuffer};
@@ -30,9 +31,17 @@ pub fn list_parts(array: &ArrayRef) -> (Vec<i64>, ArrayRef) {
     (offsets.iter().copied().map(i64::from).collect(), items)
 }
 
-pub fn fixed<T: ArrowNativeType>(ty: &DataType, values: Vec<T>, nulls: Option<NullBuffer>) -> Result<ArrayRef, Fault> {
-    let data = new_empty_array(ty).to_data().into_builder().len(values.len()).nulls(nulls);
-    Ok(make_array(data.buffers(vec![Buffer::from_vec(values)]).build().map_err(Fault::table)?))
+pub fn fixed<T: ArrowNativeType>(ty: &DataType, values: Vec<T>, nulls: Option<NullBuffer>) -> ArrayRef {
+    fn typed<T: ArrowPrimitiveType>(ty: &DataType, values: Buffer, nulls: Option<NullBuffer>) -> ArrayRef {
+        Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(ty.clone()))
+    }
+    macro_rules! typed {
+        ($type:ty) => {
+            typed::<$type>
+        };
+    }
+    let typed = downcast_primitive! { ty => (typed), _ => unreachable!("{ty} has no fixed width") };
+    typed(ty, Buffer::from_vec(values), nulls)
 }
 
 pub fn list(offsets: &[i64], items: ArrayRef, nulls: Option<NullBuffer>) -> Result<ArrayRef, Fault> {
@@ -157,16 +166,19 @@ macro_rules! __polars_bridge {
 
             /// `name` is the table's `column`, or a field within it.
             fn series(column: &str, name: &str, array: &arrow::ArrayRef) -> Result<Series, Fault> {
-                fn fixed<T: PolarsNumericType<Native: help::ArrowNativeType>>(array: &arrow::ArrayRef, ty: Theirs) -> ArrayRef {
+                fn fixed<T>(array: &arrow::ArrayRef, ty: Theirs) -> ArrayRef
+                where
+                    T: PolarsNumericType<Native: help::ArrowNativeType>,
+                {
                     Of::<T>::new(ty, help::values(array).into(), None).boxed()
                 }
-                let unit = |unit| if unit == &Unit::Nanosecond { ArrowTimeUnit::Nanosecond } else { ArrowTimeUnit::Microsecond };
+                let unit = |unit: &Unit| match unit {
+                    Unit::Nanosecond => ArrowTimeUnit::Nanosecond,
+                    _ => ArrowTimeUnit::Microsecond,
+                };
                 let refused = |error: PolarsError| help::refused(column, array.data_type(), &error);
-                // The type of a bitmap has no name here.
-                let mut validity = Of::<BooleanType>::new_empty(Theirs::Boolean).validity().cloned();
-                if let Some(nulls) = array.nulls() {
-                    validity = Some(nulls.iter().collect());
-                }
+                let validity = array.nulls().map(|nulls| nulls.iter().collect());
+                let rows = 0..array.len();
                 let values: ArrayRef = match array.data_type() {
                     Ours::Boolean => Of::<BooleanType>::from_slice(Vec::from_iter(array.as_boolean().values())).boxed(),
                     Ours::Int8 => fixed::<Int8Type>(array, Theirs::Int8),
@@ -184,13 +196,17 @@ macro_rules! __polars_bridge {
                     Ours::Timestamp(of, zone) => {
                         fixed::<Int64Type>(array, Theirs::Timestamp(unit(of), zone.as_deref().map(Into::into)))
                     }
+                    Ours::Utf8View => {
+                        let cells = array.as_string_view();
+                        Of::<StringType>::from_slice_values(Vec::from_iter(rows.map(|row| cells.value(row)))).boxed()
+                    }
                     Ours::Utf8 => {
                         let cells = array.as_string::<i32>();
-                        Of::<StringType>::arr_from_iter((0..array.len()).map(|row| cells.value(row))).boxed()
+                        Of::<StringType>::arr_from_iter(rows.map(|row| cells.value(row))).boxed()
                     }
                     Ours::Binary => {
                         let cells = array.as_binary::<i32>();
-                        Of::<BinaryType>::arr_from_iter((0..array.len()).map(|row| cells.value(row))).boxed()
+                        Of::<BinaryType>::arr_from_iter(rows.map(|row| cells.value(row))).boxed()
                     }
                     Ours::Decimal128(precision, scale) => {
                         // Only the stand-in has narrower digits.
@@ -214,7 +230,7 @@ macro_rules! __polars_bridge {
                         LargeListArray::new(ty, offsets.try_into().map_err(refused)?, items, None).boxed()
                     }
                 };
-                let values = if validity.is_some() { values.with_validity(validity) } else { values };
+                let values = if array.nulls().is_some() { values.with_validity(validity) } else { values };
                 Series::from_arrow(name.into(), values).map_err(refused)
             }
 
@@ -239,7 +255,7 @@ macro_rules! __polars_bridge {
                 }
                 macro_rules! fixed {
                     ($type:ident, $ours:expr) => {
-                        help::fixed(&$ours, of!($type).values().as_slice().to_vec(), nulls)
+                        Ok(help::fixed(&$ours, of!($type).values().as_slice().to_vec(), nulls))
                     };
                 }
                 let unit = |unit| match unit {
@@ -307,7 +323,7 @@ macro_rules! __polars_glue {
         /// Each part of the table is a chunk.
         #[allow(dead_code)]
         fn __frame(run: &$crate::__private::external::Run<'_>, table: usize) -> __Outcome<__DataFrame> {
-            let parts = run.parts(table)?;
+            let parts = run.parts_with_views(table)?;
             let mut frame = __theirs(&parts[0])?;
             for part in &parts[1..] {
                 frame.vstack_mut(&__theirs(part)?).map_err($crate::__private::external::Fault::table)?;

@@ -4,10 +4,12 @@ use arrow_array::RecordBatch;
 
 use super::{Callee, Fault};
 use crate::columns::exchange::{self, Extra};
-use crate::columns::{Batch, Rounding};
+use crate::columns::{Batch, Field, Rounding, Unfit};
 use crate::flow::Flow;
 use crate::plan::{Error, Plan};
 use crate::table::{Schema, Table, batches_from_rows};
+
+type Export = fn(&[Field], &Batch) -> Result<RecordBatch, Unfit>;
 
 /// Tables are numbered from 0 in the order of the signature, and results are given in that order.
 pub struct Run<'a> {
@@ -46,19 +48,27 @@ impl<'a> Run<'a> {
 
     /// A whole table.
     pub fn batch(&self, table: usize) -> Result<RecordBatch, Fault> {
-        self.export(table, &self.tables[table])
+        exchange::export(&self.callee.inputs[table], &self.tables[table]).map_err(Fault::table)
     }
 
     /// A table in at least one part, and at most [`Self::partitions`]. A sorted one stays whole, to keep its order.
     pub fn parts(&self, table: usize) -> Result<Vec<RecordBatch>, Fault> {
-        let whole = &self.tables[table];
-        let parts = if self.plans[table].order.is_empty() { self.partitions.min(whole.rows).max(1) } else { 1 };
-        let start = |part: usize| whole.rows * part / parts;
-        (0..parts).map(|part| self.export(table, &whole.slice(start(part), start(part + 1) - start(part)))).collect()
+        self.parts_by(exchange::export, table).map_err(Fault::table)
     }
 
-    fn export(&self, table: usize, rows: &Batch) -> Result<RecordBatch, Fault> {
-        exchange::export(&self.callee.inputs[table], rows).map_err(Fault::table)
+    /// Like [`Self::parts`], with each column of text in views.
+    pub fn parts_with_views(&self, table: usize) -> Result<Vec<RecordBatch>, Fault> {
+        self.parts_by(exchange::export_with_views, table).map_err(Fault::table)
+    }
+
+    fn parts_by(&self, export: Export, table: usize) -> Result<Vec<RecordBatch>, Unfit> {
+        let (fields, whole) = (&self.callee.inputs[table], &self.tables[table]);
+        let parts = self.partitions.min(whole.rows);
+        if parts <= 1 || !self.plans[table].order.is_empty() {
+            return Ok(vec![export(fields, whole)?]);
+        }
+        let start = |part: usize| whole.rows * part / parts;
+        (0..parts).map(|part| export(fields, &whole.slice(start(part), start(part + 1) - start(part)))).collect()
     }
 
     pub fn rows<R: Schema>(&self, table: usize) -> Result<Vec<R>, Fault> {

@@ -102,9 +102,9 @@ macro_rules! __sql_glue {
             use $datafusion::common::{DataFusionError, ParamValues, ScalarValue};
             use $datafusion::logical_expr::{LogicalPlan, Statement};
             // Without DataFusion's feature `sql`, this import is the one error, and it names the feature.
-            use $datafusion::sql as syntax;
             use syntax::parser::DFParserBuilder;
             use syntax::sqlparser::{dialect::dialect_from_str, tokenizer::Token};
+            use $datafusion::sql as syntax;
             #[allow(dead_code)]
             trait WithoutSql {
                 async fn statement_to_plan<S>(&self, _: S) -> Result<LogicalPlan, DataFusionError> {

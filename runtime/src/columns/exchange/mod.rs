@@ -19,9 +19,9 @@ use arrow_schema::Schema;
 pub use convert::{file_positions, import_from_file};
 #[cfg(feature = "files")]
 pub use names::{columns_named, letters};
-pub use outward::export;
 #[cfg(feature = "files")]
 pub use outward::schema;
+pub use outward::{export, export_with_views};
 pub use undeclared::with_undeclared;
 
 use super::{Batch, Field, Unfit, print};

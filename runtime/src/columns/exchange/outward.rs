@@ -19,7 +19,19 @@ pub fn schema(fields: &[Field]) -> SchemaRef {
 
 /// `batch` in ordinary Arrow types, under its outside names. It fails if a column holds over 2 GiB of text or bytes.
 pub fn export(fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
-    let schema = schema(fields);
+    export_as(schema(fields), fields, batch)
+}
+
+/// Like [`export`], but a column of text stays in views, for a reader that would only unpack it again.
+pub fn export_with_views(fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
+    let outside = |field: &Field| match field.ty.kind {
+        Kind::String => arrow_schema::Field::new(field.outside_name(), DataType::Utf8View, field.ty.nullable),
+        _ => outside_field(field.outside_name(), &field.ty),
+    };
+    export_as(Arc::new(Schema::new(fields.iter().map(outside).collect::<Fields>())), fields, batch)
+}
+
+fn export_as(schema: SchemaRef, fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
     let column = |((array, field), outside): ((&ArrayRef, &Field), &arrow_schema::FieldRef)| {
         exported(array, &field.ty, outside.data_type())
             .map_err(|error| Unfit(format!("column {}: {}", quoted(field.outside_name()), cause(&error))))
@@ -71,7 +83,7 @@ pub(super) fn outside_type(kind: &Kind) -> DataType {
 
 fn exported(array: &ArrayRef, ty: &Type, outside: &DataType) -> Result<ArrayRef, ArrowError> {
     match (&ty.kind, outside) {
-        (Kind::String, _) => packed::<Utf8Type, _>(|| array.as_string_view().iter()),
+        (Kind::String, DataType::Utf8) => packed::<Utf8Type, _>(|| array.as_string_view().iter()),
         (Kind::Bytes, _) => packed::<BinaryType, _>(|| array.as_binary_view().iter()),
         (Kind::Enum(inner), _) => {
             let name = |variant: Option<u32>| Some(inner.variants[variant? as usize].1);
