@@ -88,7 +88,7 @@ fn repeated(key: &str) -> Fault {
     Fault::new(format!("the key {} appears more than once", quoted(key)))
 }
 
-/// The array or object that `text` starts with, and its length there, if it ends. Python and Arrow write `NaN` and
+/// The array or object that `text` starts with, and its length there, if it ends. Python writes `NaN` and
 /// `Infinity` bare, which is not JSON, so those are put in quotes.
 pub fn enclosed(text: &str) -> Result<Option<(Cow<'_, str>, usize)>, Fault> {
     let bytes = text.as_bytes();

@@ -23,6 +23,9 @@ const SAMPLE_BYTES: usize = 64 << 10;
 /// How much of a pipe is kept, so that it can be read again.
 const KEPT_BYTES: usize = 4 << 20;
 
+/// Tips a close guess to Windows-1252. Without it, a lone `£5` is taken for `Ł5`.
+const WESTERN_DOMAIN: &[u8] = b"uk";
+
 type Stream = Box<dyn Read + Send>;
 
 pub struct Source {
@@ -105,7 +108,7 @@ impl Source {
                     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
                     // Told of the end, it would take UTF-8 that is cut inside a character for another encoding.
                     detector.feed(&sample, false);
-                    detector.guess(None, Utf8Detection::Allow)
+                    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)
                 };
                 (options.encoding.unwrap_or_else(guess), 0)
             });

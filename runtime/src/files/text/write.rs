@@ -94,7 +94,7 @@ impl Sink for TextSink<'_> {
             batch.columns.iter().zip(&fields).map(|(array, field)| Reader::new(array, &field.ty)).collect();
         let mut cells = Vec::new();
         columns.iter().for_each(|column| list_cells(column, &[], &mut cells));
-        let mut speller = Speller { bare_infinities: self.format == Format::JsonLines, scratch: String::new() };
+        let mut speller = Speller { scratch: String::new() };
         let mut cell = String::new();
         for row in 0..batch.rows {
             if self.format == Format::Json {
@@ -172,8 +172,6 @@ fn is_nested(ty: &Type) -> bool {
 }
 
 struct Speller {
-    /// Arrow's reader of JSON Lines takes `NaN` and `Infinity` only bare, and strict JSON only in quotes.
-    bare_infinities: bool,
     scratch: String,
 }
 
@@ -219,7 +217,8 @@ impl Speller {
             kind => {
                 let text = leaf(column, row, &mut self.scratch);
                 let is_bare = match kind {
-                    Kind::F32 | Kind::F64 => self.bare_infinities || !text.ends_with(['N', 'y']),
+                    // JSON has no number for `NaN` or `Infinity`.
+                    Kind::F32 | Kind::F64 => !text.ends_with(['N', 'y']),
                     Kind::Bool | Kind::Decimal { .. } => true,
                     _ => kind.is_signed() || kind.is_unsigned(),
                 };

@@ -34,6 +34,8 @@ fn other_encodings_are_decoded() {
     shops().gives(&little, rows);
     shops().gives(marked().flat_map(u16::to_be_bytes).collect::<Vec<_>>(), rows);
     shops().gives(&windows, rows);
+    shops().gives(b"shop_name,qty\n\xa35,1\n", r#""£5", 1"#);
+    shops().gives(encoding_rs::WINDOWS_1251.encode("shop_name,qty\nМосква,1\n").0, r#""Москва", 1"#);
     shops().with("encoding", "utf-16le").gives(&little[2..], rows);
     shops().with("encoding", "utf-8").refuses(&windows, "line 2: the text is not valid UTF-8");
     shops().refuses(&little[..little.len() - 1], "line 2: the text is not valid UTF-16LE");

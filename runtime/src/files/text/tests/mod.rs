@@ -4,6 +4,7 @@ mod json;
 mod layouts;
 mod parts;
 mod public;
+mod python;
 mod round_trip;
 
 use std::io::Write;

@@ -14,7 +14,7 @@ use crate::strategy::value;
 
 const FORMATS: [Format; 4] = [Format::Csv, Format::Tsv, Format::Json, Format::JsonLines];
 
-fn written(format: Format, fields: &[Field], batch: &Batch) -> Result<String, String> {
+pub(super) fn written(format: Format, fields: &[Field], batch: &Batch) -> Result<String, String> {
     let mut file = Vec::new();
     let mut sink = files::sink(format, fields, Box::new(&mut file)).map_err(|unfit| unfit.0)?;
     for half in [batch.slice(0, batch.rows / 2), batch.slice(batch.rows / 2, batch.rows.div_ceil(2))] {
@@ -87,7 +87,7 @@ fn each_format_has_its_usual_look() {
     assert_eq!(files[0], "a,b\n\"\",1.0\n,NaN\n");
     assert_eq!(files[1], "a\tb\n\"\"\t1.0\n\tNaN\n");
     assert_eq!(files[2], "[\n{\"a\":\"\",\"b\":1.0},\n{\"a\":null,\"b\":\"NaN\"}\n]\n");
-    assert_eq!(files[3], "{\"a\":\"\",\"b\":1.0}\n{\"a\":null,\"b\":NaN}\n");
+    assert_eq!(files[3], "{\"a\":\"\",\"b\":1.0}\n{\"a\":null,\"b\":\"NaN\"}\n");
 }
 
 #[test]
