@@ -1,6 +1,9 @@
 //! Small projects with their tests. `cargo test -p examples` runs them.
 
+pub mod attribution;
+pub mod clicks;
 pub mod customer_history;
+pub mod live_sessions;
 #[rustfmt::skip]
 pub mod page_views;
 pub mod properties;

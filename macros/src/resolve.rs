@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::signature::Signature;
-use crate::syntax::{Body, Flow, Source, Statement};
+use crate::syntax::{Action, Body, Drive, Flow, Source, Statement};
 use crate::tokens::{Cursor, Items, as_group, inside, is_word, split, stream, text, trees};
 use crate::{errors::Errors, pipeline, program, suite};
 
@@ -105,13 +105,14 @@ impl Missing {
     pub fn add_body(&mut self, known: &Known, body: &Body) {
         for statement in &body.statements {
             match statement {
-                Statement::Given { schema, .. } => drop(self.need(known, schema)),
+                Statement::Drive(Drive { action: Action::Send(table), .. }) => self.add_argument(known, table),
+                Statement::Given { schema, .. } | Statement::Stream { schema, .. } => drop(self.need(known, schema)),
                 Statement::Flow { flow, .. } => self.add_flow(known, flow),
                 Statement::Expect(expect) => {
                     self.add_flow(known, &expect.flow);
                     expect.other_flow().into_iter().for_each(|other| self.add_flow(known, other));
                 }
-                Statement::Rust { .. } => {}
+                Statement::Rust { .. } | Statement::Drive(_) => {}
             }
         }
         body.results.iter().for_each(|flow| self.add_flow(known, flow));

@@ -2,7 +2,7 @@
 
 use crate::columns::{Batch, print};
 use crate::engine::{self, Binding, Settings};
-use crate::plan::Plan;
+use crate::plan::{Error, Plan};
 
 const MOST_ROWS: usize = 50;
 
@@ -16,14 +16,17 @@ pub fn print<'a>(plans: impl Iterator<Item = &'a Plan>, bindings: &[Binding]) {
         printed.push(node.id());
         // The run that follows reads the same sources.
         let kept = engine::read::keep_shared([node, node]);
-        match kept.and_then(|()| engine::run(node, bindings, Settings::default())) {
-            Ok(batches) => {
-                let table = Batch::concat(&node.fields, &batches);
-                let (rows, text) =
-                    (print::count(table.rows, "row"), print::table(&node.fields, &table, MOST_ROWS, "    "));
-                eprintln!("{}: .inspect() sees {rows}\n\n{text}\n", node.site);
-            }
-            Err(_) => eprintln!("{}: .inspect() sees nothing, since a step before it failed\n", node.site),
+        print_rows(node, kept.and_then(|()| engine::run(node, bindings, Settings::default())));
+    }
+}
+
+pub fn print_rows(node: &Plan, rows: Result<Vec<Batch>, Error>) {
+    match rows {
+        Ok(batches) => {
+            let table = Batch::concat(&node.fields, &batches);
+            let (rows, text) = (print::count(table.rows, "row"), print::table(&node.fields, &table, MOST_ROWS, "    "));
+            eprintln!("{}: .inspect() sees {rows}\n\n{text}\n", node.site);
         }
+        Err(_) => eprintln!("{}: .inspect() sees nothing, since a step before it failed\n", node.site),
     }
 }

@@ -37,6 +37,7 @@ mod inspect;
 pub mod job;
 mod macros;
 mod plan;
+mod stream;
 mod table;
 mod typed;
 mod update;
@@ -56,6 +57,7 @@ pub use plan::{Cause, Error};
 pub use proptest;
 pub use rust_decimal;
 pub use rust_decimal::Decimal;
+pub use stream::{Running, Stream, StreamPlan};
 pub use table::{IntoTable, Schema, Table};
 
 /// The macros and the column types.
@@ -89,8 +91,9 @@ pub mod __private {
     pub use crate::flow::{Call, Measure, Over};
     pub use crate::harness::*;
     pub use crate::plan::{JoinKind, Reducer, Site};
+    pub use crate::stream::{Bound, Late, Script, Windows, is_event_time};
     pub use crate::table::Argument;
     pub use crate::typed::*;
     pub use crate::update::{Origin, Source};
-    pub use crate::{__owned_value as owned_value, Bytes, IntoTable, Schema, Table, TimeDelta};
+    pub use crate::{__owned_value as owned_value, Bytes, IntoTable, Schema, Table, TimeDelta, Timestamp};
 }

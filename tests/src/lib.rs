@@ -11,6 +11,7 @@ mod models;
 mod pipelines;
 mod readme;
 mod steps;
+mod streams;
 mod support;
 mod tables;
 mod tpch;

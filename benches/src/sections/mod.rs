@@ -3,6 +3,7 @@
 mod compare;
 mod in_process;
 mod overhead;
+mod streams;
 mod test_loop;
 
 use std::time::Duration;
@@ -28,6 +29,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "property", title: "Property test", measure: in_process::property_test },
     Section { name: "overhead", title: "Overhead per call of an engine", measure: overhead::engine_calls },
     Section { name: "compare", title: "Comparing two tables of 1M rows", measure: compare::large_tables },
+    Section { name: "streams", title: "Streams of 10M events", measure: streams::events_per_second },
 ];
 
 /// Measures each project in turn.

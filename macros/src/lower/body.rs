@@ -171,6 +171,11 @@ impl Lowering<'_> {
                     };
                     self.flows.extend(names.iter().zip(relations).map(bind));
                 }
+                Statement::Stream { name, schema, columns } => {
+                    let relation = self.stream(name, schema, columns);
+                    self.flows.push(Binding { name: name.clone(), relation, awaits_use: true, is_given: false });
+                }
+                Statement::Drive(drive) => self.drive(drive),
                 Statement::Rust { tokens } => self.rust_statement(tokens),
                 Statement::Expect(expect) if self.defining.is_some() => {
                     self.errors.at(

@@ -79,7 +79,7 @@ impl Lowering<'_> {
         self.flow(&flow, name)
     }
 
-    fn named_flow(&mut self, ident: &Ident) -> Relation {
+    pub(super) fn named_flow(&mut self, ident: &Ident) -> Relation {
         let name = name_of(ident);
         if let Some(index) = self.unread(ident) {
             self.flows[index].relation = self.no_columns(ident.span(), &name);

@@ -76,7 +76,7 @@ impl Lowering<'_> {
     }
 
     /// The test parameter that is all of `cell`, if its values are literals and so can take their type from here.
-    fn literal_parameter(&mut self, cell: &Cell) -> Option<Parameter> {
+    pub(super) fn literal_parameter(&mut self, cell: &Cell) -> Option<Parameter> {
         let parameter = self.variable(&name_of(cell.as_name()?))?.listed.clone()?;
         let is_literal = |value: &Cell| !matches!(value, Cell::Rust(_));
         (parameter.ty.is_empty() && parameter.values.iter().any(is_literal)).then_some(parameter)

@@ -37,7 +37,11 @@ impl Lowering<'_> {
             Check::Broken => return,
         };
         let flow = &relation.flow;
-        self.emit(quote!({ let __expectation = #expectation; __test.expect(#site, &#flow, __expectation); }));
+        let call = match &self.script {
+            Some(script) => quote!(expect_now(&#script, #site, &#flow, __expectation)),
+            None => quote!(expect(#site, &#flow, __expectation)),
+        };
+        self.emit(quote!({ let __expectation = #expectation; __test.#call; }));
     }
 
     fn comparison(

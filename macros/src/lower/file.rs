@@ -71,7 +71,7 @@ impl Lowering<'_> {
     }
 
     /// If `flow` is just a file with no columns yet: its local (`None` after a mistake), and its `given` if it has one.
-    fn bare_file(&mut self, flow: &Flow, name: &str) -> Option<(Option<Ident>, Option<usize>)> {
+    pub(super) fn bare_file(&mut self, flow: &Flow, name: &str) -> Option<(Option<Ident>, Option<usize>)> {
         match &flow.source {
             _ if !flow.steps.is_empty() => None,
             Source::Table(TableSource::File(file)) => Some((self.test_file(name, file), None)),

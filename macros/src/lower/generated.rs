@@ -34,12 +34,23 @@ impl Lowering<'_> {
         let Some(((columns, fields), items)) = declared else { return self.unknown_relation() };
         let (site, schema) = (self.site(span, name), schema.map_or(String::new(), |(path, _)| text(path)));
         let generator = self.writer(quote!(__pt::Generator::new(#site, #schema, &[#(#fields),*])));
+        self.constrained(&generator, columns, &items, table)
+    }
+
+    /// The table of `generator`, which has these `columns`, under the constraints of `table` and its `items`.
+    pub(super) fn constrained(
+        &mut self,
+        generator: &Ident,
+        columns: Vec<Column>,
+        items: &[Item],
+        table: &Generated,
+    ) -> Relation {
         let mut relation = Relation::new(self.unknown(), columns);
-        for item in &items {
+        for item in items {
             let columns: Vec<_> = item.columns.iter().map(|column| self.column(&relation, &column.ident)).collect();
-            item.domain.iter().for_each(|domain| self.domain(&generator, &columns, domain));
+            item.domain.iter().for_each(|domain| self.domain(generator, &columns, domain));
         }
-        table.constraints.iter().for_each(|step| self.constraint(&generator, &relation, step));
+        table.constraints.iter().for_each(|step| self.constraint(generator, &relation, step));
         relation.flow = self.bind("flow", quote!(__test.generated(#generator)));
         relation
     }

@@ -18,6 +18,7 @@ mod pipeline;
 mod relation;
 mod slips;
 mod steps;
+mod stream;
 mod table;
 
 use std::collections::HashMap;
@@ -50,6 +51,10 @@ pub struct Lowering<'a> {
     /// The locals of the files that were given with no schema.
     unread_files: Vec<Ident>,
     values: Vec<Variable>,
+    /// The flow of each stream.
+    streams: Vec<Ident>,
+    /// The local that takes the stream statements, once there is one.
+    script: Option<Ident>,
     /// The variable that says which combination of a test's parameters is running.
     case: Option<Ident>,
     /// By handle.
@@ -122,6 +127,8 @@ impl<'a> Lowering<'a> {
             flows: Vec::new(),
             unread_files: Vec::new(),
             values: Vec::new(),
+            streams: Vec::new(),
+            script: None,
             case: None,
             undecided: HashMap::new(),
             defining: None,

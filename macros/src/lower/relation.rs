@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
+use super::steps::Pending;
 use super::{Lowering, located};
 use crate::errors::suggestion;
 use crate::syntax::column_name;
@@ -37,6 +38,15 @@ pub struct Grouping {
     pub span: Span,
     pub keys: Vec<Column>,
     pub is_sorted: bool,
+    pub window: Option<Pending>,
+    /// Once a window has labelled the rows, the columns that they had before.
+    pub unwindowed: Option<Vec<Column>>,
+}
+
+impl Grouping {
+    pub fn new(span: Span) -> Self {
+        Self { span, keys: Vec::new(), is_sorted: false, window: None, unwindowed: None }
+    }
 }
 
 impl Relation {
@@ -64,7 +74,9 @@ impl Relation {
     pub fn locals(relations: &[Self]) -> Vec<Ident> {
         let mut locals = Vec::new();
         for Self { flow, columns, grouping, can_reject, .. } in relations {
-            let keys = grouping.iter().flat_map(|grouping| &grouping.keys);
+            let keys = grouping.iter().flat_map(|it| it.keys.iter().chain(it.unwindowed.iter().flatten()));
+            let window = grouping.iter().flat_map(|grouping| &grouping.window);
+            locals.extend(window.flat_map(|window| [&window.windows, &window.time.handle]).cloned());
             let columns = columns.iter().chain(keys).chain(can_reject.iter().flatten());
             locals.extend(columns.map(|column| &column.handle).chain([flow]).cloned());
         }
@@ -181,9 +193,12 @@ impl Lowering<'_> {
     /// `relation` where a table is needed, and a `group_by` alone will not do.
     pub(super) fn ungrouped(&mut self, relation: Relation) -> Relation {
         let Some(grouping) = &relation.grouping else { return relation };
+        let step = if grouping.keys.is_empty() && grouping.window.is_some() { "window" } else { "group_by" };
         self.errors.at(
             grouping.span,
-            "after `group_by`, say what to do with each group: `.agg(…)`, `.pivot(…)`, `.over(…)` or `.limit(…)`",
+            format!(
+                "after `{step}`, say what to do with each group: `.agg(…)`, `.pivot(…)`, `.over(…)` or `.limit(…)`"
+            ),
         );
         self.unknown_relation()
     }

@@ -10,6 +10,7 @@ mod file;
 mod flow;
 mod generated;
 mod statement;
+mod stream;
 mod table;
 
 pub use cell::{Cell, duration_nanos};
@@ -20,4 +21,5 @@ pub use file::{File, needs_feature};
 pub use flow::{Flow, Source, Step};
 pub use generated::{Domain, Generated, Item, any_arguments};
 pub use statement::{Body, Place, Statement};
+pub use stream::{Action, Drive};
 pub use table::{Row, TableSource, Written};

@@ -1,8 +1,8 @@
 //! The body of a test or of a pipeline.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenTree};
 
-use super::{Expect, Flow, TableSource};
+use super::{Drive, Expect, Flow, TableSource};
 use crate::errors::{Errors, suggestion};
 use crate::tokens::{Cursor, Items, as_group, at_end, inside, is_macro_call, is_punct, is_word, split, starts_with};
 
@@ -22,6 +22,13 @@ pub enum Statement {
         tokens: Vec<TokenTree>,
     },
     Expect(Expect),
+    /// `given name = stream(columns);`
+    Stream {
+        name: Ident,
+        schema: Vec<TokenTree>,
+        columns: Group,
+    },
+    Drive(Drive),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,9 +54,9 @@ pub fn at_statement(rest: &[TokenTree]) -> bool {
 }
 
 /// Whether one of our statements starts here, with two words in a row that Rust would refuse.
-fn at_own_statement(rest: &[TokenTree]) -> bool {
+pub fn at_own_statement(rest: &[TokenTree]) -> bool {
     matches!(rest, [keyword, TokenTree::Ident(name), ..]
-        if ["given", "flow", "expect"].iter().any(|word| is_word(keyword, word)) && !["as", "else", "in"].iter().any(|word| name == word))
+        if ["given", "flow", "expect", "send", "watermark", "close"].iter().any(|word| is_word(keyword, word)) && !["as", "else", "in"].iter().any(|word| name == word))
 }
 
 fn not_a_statement(tokens: &[TokenTree]) -> String {
@@ -58,7 +65,7 @@ fn not_a_statement(tokens: &[TokenTree]) -> String {
         "for" => "; to run a test for several values, give it a parameter: `test name(n in [1, 2]) { … }`".into(),
         "assert" | "assert_eq" => "; to check a table, write `expect flow == […];`".into(),
         _ if is_macro_call(tokens) => "; other Rust goes in a `let`: `let () = …;`".into(),
-        _ => suggestion(&word, KEYWORDS),
+        _ => suggestion(&word, KEYWORDS.into_iter().chain(super::stream::KEYWORDS)),
     };
     format!("a statement starts with `given`, `flow`, `let` or `expect`{hint}")
 }
@@ -69,7 +76,7 @@ impl Body {
         let mut cursor = Cursor::new(tokens, span);
         let before = errors.count();
         while !cursor.is_empty() {
-            if at_statement(cursor.rest) {
+            if at_statement(cursor.rest) || (place == Place::Test && Drive::starts(cursor.rest)) {
                 body.statements.extend(Statement::parse(&mut cursor, errors));
             } else if place == Place::Pipeline {
                 body.parse_results(&mut cursor, errors);
@@ -113,6 +120,8 @@ impl Statement {
             Self::flow(keyword, cursor, errors)
         } else if let Some(keyword) = cursor.word("expect") {
             Some(Self::Expect(Expect::parse(keyword, cursor, errors)))
+        } else if Drive::starts(cursor.rest) {
+            Drive::parse(cursor, errors).map(Self::Drive)
         } else {
             let keyword = cursor.take(1);
             Some(Self::Rust { tokens: [keyword, cursor.until(|rest| at_end(rest) || at_own_statement(rest))].concat() })
@@ -156,6 +165,12 @@ impl Statement {
         if cursor.at_word("vec") && is_macro_call(cursor.rest) {
             errors.over(cursor.take(2), keyword, "a table is written in plain brackets; remove `vec!`");
             return Some(Self::Given { name, schema, table: None });
+        }
+        if let [word, TokenTree::Group(columns), ..] = cursor.rest
+            && is_word(word, "stream")
+        {
+            cursor.take(2);
+            return Some(Self::Stream { name, schema, columns: columns.clone() });
         }
         let table = TableSource::parse(cursor, errors);
         if table.is_none() {

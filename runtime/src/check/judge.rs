@@ -111,12 +111,20 @@ impl Check {
                     outcome => Err(Fault::Unsatisfied(batch, outcome.err().map(|error| error.message().into())).into()),
                 }
             }
-            Expectation::Fails(text) => match run(&flows.plan) {
+            Expectation::Fails(_) => match run(&flows.plan) {
                 Ok(batch) => Err(Fault::Succeeded(batch).into()),
-                Err(error) if error.cause() == Cause::Step && error.message().contains(text) => Ok(Seen::Enough),
-                Err(error) => Err(error.into()),
+                Err(error) => self.judge_failure(error),
             },
             Expectation::Succeeds => Ok(engine::run(&flows.plan, bindings, settings).map(|_| Seen::Enough)?),
+        }
+    }
+
+    pub(super) fn judge_failure(&self, error: Error) -> Judgement {
+        match &self.expectation {
+            Expectation::Fails(text) if error.cause() == Cause::Step && error.message().contains(text) => {
+                Ok(Seen::Enough)
+            }
+            _ => Err(error.into()),
         }
     }
 

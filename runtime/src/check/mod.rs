@@ -18,7 +18,7 @@ use self::rerun::{Rerun, Reruns};
 use crate::columns::{Batch, Field, Name};
 use crate::compare::{Compared, Comparison, Diff, Matching};
 use crate::engine::{Binding, Settings};
-use crate::plan::{Function, Plan, Site};
+use crate::plan::{Error, Function, Plan, Site};
 use crate::update::Origin;
 
 /// Made by [`Check::new`], which prepares what every evaluation shares; its fields are for reading.
@@ -34,6 +34,23 @@ pub struct Check {
     /// For `[]`, which stands for this table of the flow's own columns.
     no_rows: Option<Batch>,
     reruns: Reruns,
+    /// Set if a flow reads a stream. An input table then stands in its place.
+    pub live: Option<Box<dyn Live>>,
+}
+
+/// Gives a check the output of streams, as it stands at the `expect`.
+pub trait Live {
+    /// The flows that read streams, and the tables that are sent.
+    fn plans(&self) -> &[Plan];
+    /// Prints what has passed each `.inspect()`.
+    fn inspect(&self, bindings: &[Binding]);
+    fn evaluate(&self, check: &Check, bindings: &[Binding]) -> Verdict;
+    /// Whether the last evaluation that did not pass was no rerun.
+    fn failed_as_written(&self) -> bool;
+    /// The rows that it saw.
+    fn outputs(&self) -> Vec<Binding>;
+    /// Of the last evaluation that did not pass.
+    fn report(&self, check: &Check, verdict: &Verdict) -> String;
 }
 
 /// Hidden columns take no part in any of these.
@@ -114,11 +131,21 @@ impl Check {
         }
         let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
         let no_rows = expectation.written().filter(|written| written.is_blank()).map(|_| Batch::empty(&plan.fields));
-        Self { site, plan, expectation, keep_order, compared, no_rows, reruns }
+        Self { site, plan, expectation, keep_order, compared, no_rows, reruns, live: None }
     }
 
     /// Runs the check, and if it passes, its reruns. `bindings` replace the rows of input tables.
     pub fn evaluate(&self, bindings: &[Binding]) -> Verdict {
+        self.live.as_ref().map_or_else(|| self.evaluate_tables(bindings), |live| live.evaluate(self, bindings))
+    }
+
+    /// The verdict when a flow has failed with `error`.
+    pub fn evaluate_failure(&self, error: Error) -> Verdict {
+        let judgement = self.judge_failure(error);
+        judgement.map_or_else(|fault| Verdict::Failed(Failure { fault, rerun: None }), |_| Verdict::Passed)
+    }
+
+    pub fn evaluate_tables(&self, bindings: &[Binding]) -> Verdict {
         let failed = |fault, rerun| Verdict::Failed(Failure { fault, rerun });
         let mut saw_nothing = match self.judge(&self.reruns.written, bindings, Settings::default()) {
             Ok(seen) => seen == Seen::Nothing,
@@ -142,6 +169,13 @@ impl Check {
 
     /// What a user reads about a verdict that is no pass. It begins with the file and line of the check.
     pub fn report(&self, verdict: &Verdict, bindings: &[Binding]) -> String {
+        match &self.live {
+            Some(live) => live.report(self, verdict),
+            None => self.report_on_tables(verdict, bindings),
+        }
+    }
+
+    pub fn report_on_tables(&self, verdict: &Verdict, bindings: &[Binding]) -> String {
         let in_colour =
             std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
         report::write(self, verdict, bindings, in_colour)
@@ -151,6 +185,9 @@ impl Check {
     /// failed, since no expected table would mend those.
     pub fn alignment<'a>(&'a self, failure: &'a Failure) -> Option<Alignment<'a>> {
         let (Expectation::Equals(..), None) = (&self.expectation, &failure.rerun) else { return None };
+        if self.live.as_ref().is_some_and(|live| !live.failed_as_written()) {
+            return None;
+        }
         let (Fault::Rows(tables, _) | Fault::Order(tables, _)) = &*failure.fault else { return None };
         let comparison = self.comparison(tables);
         let matching = comparison.matching();

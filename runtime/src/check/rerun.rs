@@ -80,6 +80,7 @@ pub fn order_dependent_columns(step: &Step) -> Vec<(&Name, Option<&'static Site>
 pub fn reads_order(step: &Step) -> bool {
     match step {
         Step::Aggregate { .. } | Step::Pivot(_) | Step::Over { .. } => !order_dependent_columns(step).is_empty(),
+        Step::Timed(step) => step.role() == crate::stream::Role::Distinct,
         _ => matches!(step, Step::Limit { .. } | Step::Extern(_)),
     }
 }

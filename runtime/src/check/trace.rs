@@ -48,7 +48,7 @@ impl Trace {
     /// `actual` is what the plan gave, and sets the order of the last stage. `None` if the flow is too large, or gives
     /// other rows this time.
     pub fn of(plan: &Plan, bindings: &[Binding], actual: &Batch) -> Option<Self> {
-        if is_extern(plan) {
+        if is_extern(plan) || std::ptr::eq(plan.site, &crate::stream::OUTPUT) {
             return None;
         }
         let mut trace = Self { stages: Vec::new(), parents: Vec::new() };

@@ -82,6 +82,7 @@ fn reads<'a>(plan: &'a Plan, live: &[bool]) -> Vec<&'a Name> {
         }
         Step::FlatMap(function) | Step::Filter(function) => passed.chain(&function.inputs).collect(),
         Step::Extern(step) => step.reads().collect(),
+        Step::Timed(step) => passed.chain(step.reads()).collect(),
         Step::Sort(keys) => passed.chain(keys.iter().map(|key| &key.column)).collect(),
         Step::Limit { keys: columns, .. } | Step::Unpivot { columns, .. } => passed.chain(columns).collect(),
         Step::Aggregate { keys, aggregates } => keys.iter().chain(aggregates.iter().flat_map(of_aggregate)).collect(),

@@ -27,9 +27,12 @@ mod unpivot;
 
 use crate::columns::Batch;
 use crate::plan::{Cause, Error, Plan, Step};
+pub(crate) use aggregate::Updating;
+pub(crate) use arrays::{call, place, truths};
 use flow::Flow;
 use graph::Task;
 use live::Live;
+pub(crate) use live::at_row;
 use read::Feed;
 
 /// How a run is cut up. No result depends on it.
@@ -126,10 +129,15 @@ fn step<'a>(
         let mut whole = |side: usize| input(side).whole(&task.plan.inputs[side], task.plan);
         return Ok(Flow::new(step.batches(task.plan, &mut whole, settings)?, settings));
     }
+    if let Step::Timed(step) = &task.plan.step {
+        let whole = |(side, plan)| input(side).whole(plan, task.plan);
+        let tables = task.plan.inputs.iter().enumerate().map(whole).collect::<Result<_, _>>()?;
+        return Ok(Flow::new(step.on_tables(task.plan, tables)?, settings));
+    }
     let (plan, first) = (task.plan, input(0));
     let batches = match &plan.step {
-        Step::Input { .. } | Step::Read { .. } | Step::Extern(_) => {
-            unreachable!("an input has its rows, and an extern has run")
+        Step::Input { .. } | Step::Read { .. } | Step::Extern(_) | Step::Timed(_) => {
+            unreachable!("an input has its rows, and the others have run")
         }
         Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
         Step::Map { functions, on_error } => return Ok(first.then(map::stage(plan, functions, *on_error))),

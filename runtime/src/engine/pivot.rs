@@ -9,15 +9,25 @@ use crate::columns::Batch;
 use crate::plan::{Error, Pivot, Plan};
 
 pub fn batch(plan: &Plan, pivot: &Pivot, flow: &Flow<'_>) -> Result<Batch, Error> {
+    let (keys, spread) = (positions(&plan.inputs[0], &pivot.keys), spread(plan, pivot)?);
+    let slots = Slots { per_group: pivot.names.len(), spread: Some(&spread) };
+    flow.drain(&|| Aggregation::new(plan, &keys, std::slice::from_ref(&pivot.aggregate), slots))?.emit()
+}
+
+/// Turns each row's group into the slot of its listed value.
+pub fn spread<'a>(
+    plan: &'a Plan,
+    pivot: &'a Pivot,
+) -> Result<impl Fn(&Batch, &mut [u32]) -> Result<(), Error> + Sync + 'a, Error> {
     let input = &plan.inputs[0];
-    let (keys, column) = (positions(input, &pivot.keys), input.position(&pivot.column));
+    let column = input.position(&pivot.column);
     let (ty, width) = (&input.fields[column].ty, pivot.names.len());
     let mut listed = KeyTable::new(vec![ty], ty.nullable || pivot.values.null_count() > 0);
     listed.insert(&Batch { columns: vec![pivot.values.clone()], rows: width }, &[0]);
     if listed.len() < width {
         return Err(Error::step(plan.site, "the list has the same value twice"));
     }
-    let spread = |batch: &Batch, slots: &mut [u32]| {
+    Ok(move |batch: &Batch, slots: &mut [u32]| {
         let values = listed.find(batch, &[column]);
         let (values, mut row) = (values.as_slice(), 0);
         while row < slots.len() {
@@ -28,9 +38,7 @@ pub fn batch(plan: &Plan, pivot: &Pivot, flow: &Flow<'_>) -> Result<Batch, Error
             row += 1;
         }
         Ok(())
-    };
-    let slots = Slots { per_group: width, spread: Some(&spread) };
-    flow.drain(&|| Aggregation::new(plan, &keys, std::slice::from_ref(&pivot.aggregate), slots))?.emit()
+    })
 }
 
 #[cold]

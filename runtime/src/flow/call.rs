@@ -110,7 +110,7 @@ impl Call {
         flow.project(site, columns)
     }
 
-    fn open(site: &'static Site, given: Given, declared: &[Field], passes: bool) -> Result<Flow, Error> {
+    pub(crate) fn open(site: &'static Site, given: Given, declared: &[Field], passes: bool) -> Result<Flow, Error> {
         let refuse = |message: String| Error::table(Some(site), message);
         match given {
             Given::Failed(error) => Err(error),

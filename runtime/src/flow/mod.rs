@@ -17,6 +17,7 @@ pub use group::{Measure, Over};
 
 use crate::columns::{Batch, Field, Name};
 use crate::plan::{Arguments, Computed, Function, OnError, Plan, Site, SortKey, Step};
+use crate::stream::Late;
 
 /// A table that is yet to be computed. The macros have checked every name that its methods are given.
 #[derive(Clone)]
@@ -26,7 +27,7 @@ pub struct Flow {
 
 const ORDER: &str = "#order";
 
-fn names(columns: &[&str]) -> Vec<Name> {
+pub(crate) fn names(columns: &[&str]) -> Vec<Name> {
     columns.iter().map(|&column| column.into()).collect()
 }
 
@@ -82,13 +83,30 @@ impl Flow {
         self.then(site, Step::Map { functions: functions.to_vec(), on_error: OnError::Fail })
     }
 
-    /// The rows that the last step, a `map`, keeps and those that it rejects.
+    /// The rows that the last step keeps and those that it rejects.
     pub fn trap(&self) -> (Self, Self) {
-        let Step::Map { functions, .. } = &self.plan.step else { unreachable!("only a map can be trapped") };
+        let Step::Map { functions, .. } = &self.plan.step else { return self.trap_late() };
         let side = |on_error| Self {
             plan: self.plan.inputs[0].then(Step::Map { functions: functions.clone(), on_error }, self.plan.site),
         };
         (side(OnError::Skip), side(OnError::Collect))
+    }
+
+    /// The result of the last window with its late rows left out, and those rows.
+    fn trap_late(&self) -> (Self, Self) {
+        let mut window = &self.plan;
+        let step = loop {
+            match &window.step {
+                Step::Timed(step) => break step,
+                _ => window = &window.inputs[0],
+            }
+        };
+        let with = |late| {
+            let step = step.with_late(late).expect("only a map or a window can be trapped");
+            window.inputs[0].then(Step::Timed(step), window.site)
+        };
+        let kept = self.plan.rewrite(&mut |node, _| (node.id() == window.id()).then(|| with(Late::Drop)));
+        (Self { plan: kept }, Self { plan: with(Late::Collect) })
     }
 
     pub fn inspect(&self, site: &'static Site) -> Self {

@@ -47,6 +47,10 @@ impl Clues {
                     join.keys.iter().for_each(|(left, right)| self.link(left, right));
                     join.condition.iter().for_each(|function| self.add_function(function));
                 }
+                Step::Timed(step) => {
+                    step.links().into_iter().for_each(|(left, right)| self.link(left, right));
+                    self.hints.extend(step.hints().into_iter().map(|(column, hint)| (vec![column], hint)));
+                }
                 Step::Pivot(pivot) => {
                     let values = Batch { columns: vec![pivot.values.clone()], rows: pivot.names.len() };
                     self.add_cells(std::slice::from_ref(node.inputs[0].field(&pivot.column)), &values);

@@ -148,7 +148,7 @@ impl Cases<'_> {
         let site = self.first.checks[index].site;
         let (test, finding) = match self.fails(index, &mut case) {
             Some((test, verdict, bindings)) => {
-                crate::inspect::print(plans(&test.checks[index]), &bindings);
+                super::inspect(&test.checks[index..=index], &bindings);
                 let report = test.checks[index].report(&verdict, &bindings);
                 (test, report)
             }

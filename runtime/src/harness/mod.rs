@@ -17,6 +17,7 @@ pub use generator::*;
 
 use crate::check::{Check, Expectation, Rules, Verdict};
 use crate::columns::{Field, Value};
+use crate::engine::Binding;
 use crate::flow::Flow;
 use crate::generate::{Clues, Datum, Drawer, Random, Spec};
 use crate::plan::{Plan, Site, Step};
@@ -100,6 +101,10 @@ impl Test {
         self.checks.push(Check::new(site, flow.plan.clone(), expectation, self.keep_order));
     }
 
+    pub(crate) fn last_check(&mut self) -> &mut Check {
+        self.checks.last_mut().expect("a check has been added")
+    }
+
     /// # Panics
     /// With the report of each check that fails.
     #[track_caller]
@@ -119,7 +124,7 @@ impl Test {
     }
 
     fn run_once(&self) -> Vec<String> {
-        crate::inspect::print(self.checks.iter().flat_map(plans), &[]);
+        inspect(&self.checks, &[]);
         let mut reports = Vec::new();
         for check in &self.checks {
             let verdict = check.evaluate(&[]);
@@ -131,9 +136,14 @@ impl Test {
     }
 }
 
+fn inspect(checks: &[Check], bindings: &[Binding]) {
+    crate::inspect::print(checks.iter().filter(|check| check.live.is_none()).flat_map(plans), bindings);
+    checks.iter().flat_map(|check| &check.live).for_each(|live| live.inspect(bindings));
+}
+
 fn plans(check: &Check) -> impl Iterator<Item = &Plan> {
     let other = if let Expectation::EqualsFlow(other, _) = &check.expectation { Some(other) } else { None };
-    [&check.plan].into_iter().chain(other)
+    [&check.plan].into_iter().chain(other).chain(check.live.iter().flat_map(|live| live.plans()))
 }
 
 #[track_caller]

@@ -13,11 +13,12 @@ pub fn parameters(test: &Test, case: &[Rows]) -> String {
     statements.collect()
 }
 
-/// A `given` for each generated table.
+/// A `given`, or a `send`, for each generated table.
 pub fn tables(test: &Test, case: &[Rows]) -> String {
     let statements = test.tables.iter().zip(&test.schemas).zip(case).map(|((spec, schema), rows)| {
+        let (name, is_sent) = (spec.input.site.text, spec.input.site.text.starts_with("send "));
         let header = |field: &Field| {
-            Some(if schema.is_empty() {
+            Some(if schema.is_empty() && !is_sent {
                 format!("{}{}: {}", attribute(&field.ty), field.name, field.ty)
             } else {
                 field.name.to_string()
@@ -26,7 +27,8 @@ pub fn tables(test: &Test, case: &[Rows]) -> String {
         let lines = print::table_lines(spec.fields(), &batch(spec.fields(), rows), usize::MAX, &header);
         let lines: String = lines.iter().map(|line| format!("        {line}\n")).collect();
         let schema = if schema.is_empty() { String::new() } else { format!(": {schema}") };
-        format!("    given {}{schema} = [\n{lines}    ];\n", spec.input.site.text)
+        let head = if is_sent { name.into() } else { format!("given {name}{schema} =") };
+        format!("    {head} [\n{lines}    ];\n")
     });
     statements.collect()
 }

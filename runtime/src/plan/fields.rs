@@ -45,6 +45,7 @@ pub fn of(step: &Step, inputs: &[Plan]) -> Arc<[Field]> {
             inputs[0].fields.iter().filter(|field| !columns.contains(&field.name)).cloned().chain(added).collect()
         }
         Step::Extern(step) => step.fields(),
+        Step::Timed(step) => step.fields(inputs),
         Step::Join(join) => joined(join, &inputs[0], &inputs[1]),
         Step::Union => {
             let pairs = inputs[0].fields.iter().zip(inputs[1].fields.iter());
@@ -112,6 +113,7 @@ pub fn order(step: &Step, inputs: &[Plan]) -> (Vec<SortKey>, bool) {
     match step {
         Step::Input { .. } | Step::Read { .. } => (Vec::new(), true),
         Step::Extern(_) => (Vec::new(), false),
+        Step::Timed(_) if inputs.len() != 1 => (Vec::new(), false),
         Step::Sort(keys) => (keys.clone(), inputs[0].follows_input),
         Step::Project(columns) => {
             let kept = |key: &SortKey| columns.iter().any(|(from, to)| *from == key.column && to.name == key.column);
@@ -124,6 +126,7 @@ pub fn order(step: &Step, inputs: &[Plan]) -> (Vec<SortKey>, bool) {
         | Step::Filter(_)
         | Step::Limit { .. }
         | Step::Refuse(_)
+        | Step::Timed(_)
         | Step::Over { .. }
         | Step::Unpivot { .. } => (inputs[0].order.clone(), inputs[0].follows_input),
         Step::Join(Join { kind: JoinKind::Semi | JoinKind::Anti, .. }) => (Vec::new(), inputs[0].follows_input),

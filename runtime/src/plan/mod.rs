@@ -19,6 +19,7 @@ pub use source::{Cut, Part, Source};
 pub use step::{
     Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Pivot, Reducer, RowFault, SortKey, Step, Window,
 };
+pub(crate) use text::keys as keys_text;
 
 use crate::columns::Field;
 

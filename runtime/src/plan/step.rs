@@ -61,6 +61,8 @@ pub enum Step {
     Union,
     /// Hands its inputs, of which it may have any number, to the user's own code.
     Extern(crate::external::Extern),
+    /// Depends on event time: a stream, a watermark, a window, or a `distinct` or join within a time.
+    Timed(Arc<dyn crate::stream::Timed>),
     /// The rows from last to first. Only reruns use it.
     Reverse,
     /// The rows from this one on, then those before it. Only reruns use it.

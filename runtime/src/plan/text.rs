@@ -68,13 +68,14 @@ fn unwritten(nodes: &[&Plan]) -> HashSet<usize> {
 }
 
 /// What the step sorts, groups or joins by.
-fn keys(node: &Plan) -> String {
+pub fn keys(node: &Plan) -> String {
     let after = |word: &str, list: String| if list.is_empty() { list } else { format!("{word} {list}") };
     let per = |keys: &[Name]| after("per", listed(keys.iter().map(Name::to_string)));
     match &node.step {
         Step::Aggregate { keys, .. } | Step::Over { keys, .. } | Step::Pivot(Pivot { keys, .. }) => per(keys),
         Step::Limit { keys, rows } => format!("first {rows} {}", per(keys)).trim_end().into(),
         Step::Join(join) => after("on", listed(join.keys.iter().map(|(left, right)| format!("{left} == {right}")))),
+        Step::Timed(step) => step.describe(),
         Step::Sort(keys) => after("by", listed(keys.iter().map(|key| sort_key(&node.inputs[0], key)))),
         _ => String::new(),
     }

@@ -45,6 +45,10 @@ impl Update<'_> {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             read => Some(read.map_err(|error| format!("{}: {origin}: {error}", self.site))?),
         };
+        if crate::stream::reads_stream(plan) {
+            let refusal = || format!("{}: UPDATE_EXPECT=1 does not write {origin} from a stream", self.site);
+            return old.map(drop).ok_or_else(refusal);
+        }
         let table = if old.is_some() {
             let fix = left("it cannot be read; delete it to have it written afresh");
             read().map_err(|unfit| format!("{}: {unfit}\n\n  {fix}", self.site))?

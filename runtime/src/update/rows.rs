@@ -69,7 +69,7 @@ pub fn revised_table(check: &Check, written: &Written, alignment: &Alignment<'_>
 pub fn require_pass(check: &Check, table: Written, rules: &Rules) -> Result<(), String> {
     let mended = Expectation::Equals(table, rules.clone());
     let mended = Check::new(check.site, check.plan.clone(), mended, check.keep_order);
-    match mended.evaluate(&[]) {
+    match mended.evaluate(&check.live.as_ref().map_or(Vec::new(), |live| live.outputs())) {
         Verdict::Passed => Ok(()),
         verdict => Err(format!("the check would fail with the new rows too.\n\n{}", mended.report(&verdict, &[]))),
     }

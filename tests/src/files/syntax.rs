@@ -25,6 +25,12 @@ pipeline! {
 }
 
 pipeline_test! {
+    test a_stream_names_the_columns {
+        given orders = stream(shop: String, price: Decimal);
+        send orders file("data/orders.csv");
+        expect revenue(orders) == file("data/revenue.csv");
+    }
+
     test a_schema_names_the_columns {
         given orders: Order = file("data/orders.csv");
         expect orders == [(order_id, shop, note), (1, "north", "first"), (2, "north", null), (3, "south", null)];

@@ -49,7 +49,7 @@ pub fn trap(lowering: &mut Lowering<'_>, relation: Relation, input: Option<Vec<C
         if !relation.is_unknown {
             lowering.errors.at(
                 span,
-                "`.trap()` goes directly after the `.try_map(…)` or `.assert(…)` whose rejected rows it catches",
+                "`.trap()` goes directly after the `.try_map(…)`, `.assert(…)` or windowed `.agg(…)` whose rejected rows it catches",
             );
         }
         return vec![lowering.unknown_relation(); 2];

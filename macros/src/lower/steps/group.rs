@@ -11,7 +11,8 @@ use crate::syntax::Declared;
 
 pub fn group_by(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Written<'_>) -> Option<()> {
     let keys = super::select::listed(lowering, relation, step)?;
-    relation.grouping = Some(Grouping { span: step.span, keys, is_sorted: false });
+    let window = relation.grouping.take().and_then(|grouping| grouping.window);
+    relation.grouping = Some(Grouping { keys, window, ..Grouping::new(step.span) });
     Some(())
 }
 

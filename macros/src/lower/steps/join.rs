@@ -11,13 +11,16 @@ use crate::syntax::Closure;
 use crate::tokens::{Cursor, is_punct, is_word, name_of, starts_with};
 
 pub fn join(lowering: &mut Lowering<'_>, left: &mut Relation, step: &Written<'_>) -> Option<()> {
-    let Some((table @ [_, ..], mut rest)) = step.arguments.split_first() else {
+    let Some((table @ [_, ..], rest)) = step.arguments.split_first() else {
         return step.misused(lowering, &[], "name the other table");
     };
     let right = lowering.flow_argument(table, step.span, "right");
     if right.is_unknown && rest.is_empty() {
         return None;
     }
+    let mut items = rest.to_vec();
+    let bound = super::within::join_bound(lowering, [left, &right], step, &mut items)?;
+    let mut rest = &items[..];
     let condition = rest.last().copied().filter(|last| Closure::parse(last).is_some());
     rest = &rest[..rest.len() - usize::from(condition.is_some())];
     let kind = match step.name {
@@ -31,7 +34,7 @@ pub fn join(lowering: &mut Lowering<'_>, left: &mut Relation, step: &Written<'_>
     if step.name == "cross_join" && !rest.is_empty() {
         return step.misused(lowering, rest[0], "`cross_join` pairs every row with every row, and takes no key");
     }
-    if step.name != "cross_join" && rest.is_empty() && condition.is_none() {
+    if step.name != "cross_join" && rest.is_empty() && condition.is_none() && bound.is_empty() {
         return step.misused(lowering, &[], "name the keys to join on");
     }
     let keys = keys(lowering, left, &right, step, rest)?;
@@ -111,7 +114,7 @@ pub fn join(lowering: &mut Lowering<'_>, left: &mut Relation, step: &Written<'_>
     let (left_keys, right_keys): (Vec<_>, Vec<_>) = keys.iter().map(|(left, right)| (&left.name, &right.name)).unzip();
     lowering.advance(
         left,
-        quote!(join(#site, __pt::JoinKind::#kind, &#other, &[#((#left_keys, #right_keys)),*], #condition)),
+        quote!(join(#site, __pt::JoinKind::#kind, &#other, &[#((#left_keys, #right_keys)),*], #condition) #bound),
     );
     Some(())
 }

@@ -13,8 +13,12 @@ mod select;
 mod sort;
 mod union;
 mod unpivot;
+mod window;
+mod within;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
+
+pub use window::Pending;
 
 use super::Lowering;
 use super::call::Call;
@@ -57,6 +61,8 @@ const STEPS: &[(&str, Lower, bool, &str)] = &[
     ("agg", group::agg, true, ".agg(n = count(), total = sum(price))"),
     ("pivot", pivot::pivot, true, ".pivot(country in [us, other], count())"),
     ("over", over::over, true, ".over(rank = number(), before = lag(x))"),
+    ("window", window::window, true, ".window(at, tumbling(1m))"),
+    ("watermark", window::watermark, false, ".watermark(at, 10s)"),
     ("unpivot", unpivot::unpivot, false, ".unpivot([us, other], into (country, n))"),
     ("union", union::union, false, ".union(other)"),
     ("join", join::join, false, ".join(users, user_id == id)"),
@@ -81,6 +87,8 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("limit", "head take top first"),
     ("agg", "aggregate summarize summarise count sum mean avg min max len size reduce"),
     ("inspect", "show print dbg display"),
+    ("window", "group_by_dynamic resample window_into"),
+    ("watermark", "with_watermark withWatermark"),
     ("unpivot", "melt"),
     ("union", "concat union_all unionAll vstack append"),
     ("join", "merge inner_join"),
@@ -116,9 +124,16 @@ impl Lowering<'_> {
             self.errors.at(span, unknown_step(&name));
             return self.lost_call();
         };
-        if !takes_groups {
-            relation = self.ungrouped(relation);
+        let awaits_keys = relation.grouping.as_ref().is_some_and(|it| it.window.is_some() && it.keys.is_empty());
+        match name.as_str() {
+            "window" => {}
+            "group_by" if awaits_keys => {}
+            _ if takes_groups => window::open(self, &mut relation),
+            _ => relation = self.ungrouped(relation),
         }
+        // The step that ends a grouping by window can be trapped, for its late rows.
+        relation.can_reject =
+            relation.grouping.as_ref().filter(|_| name != "sort_by").and_then(|it| it.unwindowed.clone());
         let label = format!(".{name}({})", if tokens.is_empty() { "" } else { "…" });
         let site = self.site(span, &label);
         let written =

@@ -55,6 +55,9 @@ pub fn limit(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Writte
 }
 
 pub fn distinct(lowering: &mut Lowering<'_>, relation: &mut Relation, step: &Written<'_>) -> Option<()> {
+    if super::within::is_expiring(step) {
+        return super::within::distinct(lowering, relation, step);
+    }
     let listed = lowering.columns(relation, step.arguments, step.span);
     let (site, keys) = (step.site, name_list(if step.arguments.is_empty() { &relation.columns } else { &listed }));
     lowering.advance(relation, quote!(distinct(#site, #keys)));

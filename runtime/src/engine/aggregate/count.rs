@@ -7,8 +7,9 @@ use arrow_array::types::UInt32Type;
 use arrow_array::{ArrayRef, Int64Array, UInt32Array};
 
 use super::reduction::{Accumulator, Fault};
-use crate::columns::{Batch, Kind, Type, take};
+use crate::columns::{Batch, Field, Kind, Type, take};
 use crate::engine::keys::{KeyTable, NONE};
+use crate::stream::codec::{Durable, Loader, Saver};
 
 #[derive(Default)]
 pub struct Counts(Vec<u32>);
@@ -50,6 +51,7 @@ impl Accumulator for Counts {
 }
 
 pub struct Distinct<'a> {
+    ty: &'a Type,
     /// Numbers the pairs of a slot and a value.
     table: KeyTable<'a>,
     /// Each of those pairs once, for merging.
@@ -61,7 +63,11 @@ static SLOT: Type = Type { kind: Kind::U32, nullable: false };
 
 impl<'a> Distinct<'a> {
     pub fn new(ty: &'a Type) -> Self {
-        Self { table: KeyTable::new(vec![&SLOT, ty], false), pairs: Vec::new(), counts: Counts::default() }
+        Self { ty, table: KeyTable::new(vec![&SLOT, ty], false), pairs: Vec::new(), counts: Counts::default() }
+    }
+
+    fn pair_fields(&self) -> [Field; 2] {
+        [Field::new("slot", SLOT.clone()), Field::new("value", self.ty.clone())]
     }
 
     fn add(&mut self, slots: Vec<u32>, values: ArrayRef) {
@@ -95,5 +101,27 @@ impl Accumulator for Distinct<'_> {
 
     fn emit(&mut self, slots: &[u32]) -> Result<ArrayRef, Fault> {
         self.counts.emit(slots)
+    }
+}
+
+impl Durable for Counts {
+    fn save(&self, saver: &mut Saver) {
+        saver.list(self.0.iter().copied(), Saver::number);
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        loader.list(Loader::number).map(|counts| self.0 = counts)
+    }
+}
+
+impl Durable for Distinct<'_> {
+    fn save(&self, saver: &mut Saver) {
+        saver.batch(&self.pair_fields(), &Batch::concat(&self.pair_fields(), &self.pairs));
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        let pairs = loader.batch(&self.pair_fields())?;
+        self.add(pairs.columns[0].as_primitive::<UInt32Type>().values().to_vec(), pairs.columns[1].clone());
+        Some(())
     }
 }

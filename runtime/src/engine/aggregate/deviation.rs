@@ -12,6 +12,7 @@ use super::reduction::{Accumulator, Fault};
 use crate::columns::scaled::power_of_ten;
 use crate::columns::{Batch, Kind, Reader, Type};
 use crate::engine::arrays::{floats, wide_integers};
+use crate::stream::codec::{Durable, Loader, Saver};
 
 /// A float, and what rounding to it lost.
 #[derive(Clone, Copy, Default)]
@@ -173,5 +174,24 @@ impl Accumulator for Deviations<'_> {
         let unit = power_of_ten(self.ty.kind.places()) as f64;
         let mut deviation = |row: usize| Some(self.moments[slots[row] as usize].deviation()? / unit);
         Ok(float_column(&Kind::F64, slots.len(), &mut deviation))
+    }
+}
+
+impl Durable for Deviations<'_> {
+    fn save(&self, saver: &mut Saver) {
+        for &Moments { count, scale, origin, distances, squares } in &self.moments {
+            saver.number(count);
+            let floats = [scale, origin.0, origin.1, distances.0, distances.1, squares.0, squares.1];
+            floats.into_iter().for_each(|float| saver.float(float));
+        }
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        for moments in &mut self.moments {
+            let (count, scale) = (loader.number()?, loader.float()?);
+            let mut wide = || Some(Wide(loader.float()?, loader.float()?));
+            *moments = Moments { count, scale, origin: wide()?, distances: wide()?, squares: wide()? };
+        }
+        Some(())
     }
 }

@@ -1,5 +1,7 @@
 //! Adds floats with no rounding until the end, so that the order of the values does not matter.
 
+use crate::stream::codec::{Durable, Loader, Saver};
+
 /// The rounded sum of two floats, and what the rounding lost. That is NaN if anything was not finite.
 #[inline(always)]
 pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
@@ -129,5 +131,27 @@ impl ExactSum {
             small.0.iter().for_each(|part| huge.add(part / SCALE));
             huge.rounded() / divisor * SCALE
         }
+    }
+}
+
+impl Durable for ExactSum {
+    fn save(&self, saver: &mut Saver) {
+        saver.float(self.high);
+        saver.float(self.low);
+        saver.number(self.rest.is_some());
+        if let Some(rest) = &self.rest {
+            saver.list(rest.small.0.iter().copied(), Saver::float);
+            saver.list(rest.huge.0.iter().copied(), Saver::float);
+            saver.float(rest.special);
+        }
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        (self.high, self.low) = (loader.float()?, loader.float()?);
+        if loader.flag()? {
+            let (small, huge) = (Expansion(loader.list(Loader::float)?), Expansion(loader.list(Loader::float)?));
+            self.rest = Some(Box::new(Rest { small, huge, special: loader.float()? }));
+        }
+        Some(())
     }
 }

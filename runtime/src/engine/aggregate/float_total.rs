@@ -7,6 +7,7 @@ use super::numbers::float_column;
 use super::reduction::{Accumulator, Fault};
 use crate::columns::{Batch, Reader, Type};
 use crate::engine::arrays::floats;
+use crate::stream::codec::{Durable, Loader, Saver};
 
 pub struct FloatTotals<'a> {
     ty: &'a Type,
@@ -56,5 +57,22 @@ impl Accumulator for FloatTotals<'_> {
             let (sum, count) = &self.totals[slots[row] as usize];
             (*count > 0).then(|| sum.divided_by(if self.is_mean { f64::from(*count) } else { 1.0 }))
         }))
+    }
+}
+
+impl Durable for FloatTotals<'_> {
+    fn save(&self, saver: &mut Saver) {
+        for (sum, count) in &self.totals {
+            sum.save(saver);
+            saver.number(*count);
+        }
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        for (sum, count) in &mut self.totals {
+            sum.load(loader)?;
+            *count = loader.number()?;
+        }
+        Some(())
     }
 }

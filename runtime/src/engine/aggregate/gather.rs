@@ -12,6 +12,7 @@ use crate::engine::arrays::positions;
 use crate::engine::keys::{Members, NONE};
 use crate::engine::live::at_row;
 use crate::plan::{Error, Function, Plan, Reducer};
+use crate::stream::codec::{Durable, Loader, Saver};
 
 pub struct Gathered<'a> {
     input: &'a Plan,
@@ -96,5 +97,17 @@ pub fn call_by_group(function: &Function, input: &Plan, table: &Batch, members: 
             let row = fault.row.map(|row| members.rows[row] as usize);
             Err(at_row(Error::fault(function.site, &fault), &input.fields, table, row))
         }
+    }
+}
+
+impl Durable for Gathered<'_> {
+    fn save(&self, saver: &mut Saver) {
+        saver.batch(self.fields, &Batch::concat(self.fields, &self.batches));
+        saver.list(self.slots.iter().copied(), Saver::number);
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        (self.batches, self.slots) = (vec![loader.batch(self.fields)?], loader.list(Loader::number)?);
+        Some(())
     }
 }

@@ -10,9 +10,11 @@ mod numbers;
 mod pick;
 mod reduction;
 mod total;
+mod updating;
 
 pub use gather::call_by_group;
 pub use reduction::{Reduction, inputs};
+pub use updating::Updating;
 
 use super::arrays::positions;
 use super::flow::{Flow, State, check_size};
@@ -66,6 +68,19 @@ impl<'a> Aggregation<'a> {
         Ok(slots)
     }
 
+    fn add(&mut self, batch: &Batch, spread: Option<&Spread<'_>>) -> Result<(), Error> {
+        self.count_rows(batch.rows)?;
+        let mut slots = self.groups.assign(batch);
+        let count = self.slot_count()?;
+        if let Some(spread) = spread {
+            spread(batch, &mut slots)?;
+        }
+        for reduction in &mut self.reductions {
+            reduction.update(batch, &slots, count);
+        }
+        Ok(())
+    }
+
     /// A row for each group so far.
     pub fn emit(&mut self) -> Result<Batch, Error> {
         let (groups, width, count) = (self.groups.len(), self.slots.per_group, self.slot_count()?);
@@ -92,16 +107,7 @@ impl<'a> Aggregation<'a> {
 
 impl State for Aggregation<'_> {
     fn push(&mut self, batch: Batch) -> Result<(), Error> {
-        self.count_rows(batch.rows)?;
-        let mut slots = self.groups.assign(&batch);
-        let count = self.slot_count()?;
-        if let Some(spread) = self.slots.spread {
-            spread(&batch, &mut slots)?;
-        }
-        for reduction in &mut self.reductions {
-            reduction.update(&batch, &slots, count);
-        }
-        Ok(())
+        self.add(&batch, self.slots.spread)
     }
 
     fn merge(&mut self, later: Self) -> Result<(), Error> {

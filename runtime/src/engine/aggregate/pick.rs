@@ -5,10 +5,11 @@ use std::cmp::Ordering;
 use arrow_array::{ArrayRef, new_null_array};
 
 use super::reduction::{Accumulator, Fault};
-use crate::columns::{Batch, Kind, Reader, Type, Values, take};
+use crate::columns::{Batch, Field, Kind, Reader, Type, Values, take};
 use crate::engine::arrays::SAME_TYPE;
-use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks};
+use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks, skip_nulls};
 use crate::plan::Reducer;
+use crate::stream::codec::{Durable, Loader, Saver};
 
 /// One of the kept arrays, and a row of it.
 type Place = (u32, u32);
@@ -71,6 +72,15 @@ impl<'a> Picks<'a> {
             let renumber = |(&slot, kept): (&u32, u32)| std::mem::replace(&mut round.places[slot as usize].1, kept);
             let rows: Vec<_> = round.won.iter().zip(0..).map(renumber).collect();
             self.arrays.push(take(array, &rows.into()));
+        }
+    }
+
+    /// Lets go of the cells that are no slot's pick any more, once there are many.
+    pub fn compact(&mut self) {
+        if self.arrays.len() > 64.max(self.places.len() / 64) {
+            self.arrays = vec![self.cells(self.places.iter().copied())];
+            let picked = self.places.iter_mut().zip(0..).filter(|(place, _)| **place != NOWHERE);
+            picked.for_each(|(place, slot)| *place = (0, slot));
         }
     }
 
@@ -143,5 +153,20 @@ impl Accumulator for Picks<'_> {
             canonical_key(&mut cells, self.ty);
         }
         Ok(cells)
+    }
+}
+
+impl Durable for Picks<'_> {
+    fn save(&self, saver: &mut Saver) {
+        let cells = Batch { columns: vec![self.cells(self.places.iter().copied())], rows: self.places.len() };
+        saver.batch(&[Field::new("pick", self.ty.clone().optional())], &cells);
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        let cells = loader.batch(&[Field::new("pick", self.ty.clone().optional())])?;
+        let mut slots: Vec<_> = (0..cells.rows as u32).collect();
+        skip_nulls(&mut slots, &cells.columns[0]);
+        self.offer(&cells.columns[0], &slots);
+        Some(())
     }
 }

@@ -13,6 +13,7 @@ use crate::engine::arrays::truths;
 use crate::engine::keys::{Groups, skip_nulls, skip_unless};
 use crate::engine::live::at_row;
 use crate::plan::{Aggregate, Error, Plan, Reducer};
+use crate::stream::codec::{Durable, Loader, Saver};
 
 /// The state of an aggregate, for each of some slots.
 pub trait Accumulator: Sized {
@@ -40,6 +41,20 @@ macro_rules! families {
     ($($family:ident($state:ty)),*) => {
         enum Family<'a> {
             $($family($state)),*
+        }
+
+        impl Durable for Family<'_> {
+            fn save(&self, saver: &mut Saver) {
+                match self {
+                    $(Self::$family(state) => state.save(saver)),*
+                }
+            }
+
+            fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+                match self {
+                    $(Self::$family(state) => state.load(loader)),*
+                }
+            }
         }
 
         impl Accumulator for Family<'_> {
@@ -137,6 +152,26 @@ impl<'a> Reduction<'a> {
             }
         };
         Self { aggregate, column, condition: aggregate.condition.as_ref().map(|name| input.position(name)), state }
+    }
+
+    /// Frees what a long run has left behind.
+    pub fn compact(&mut self) {
+        if let Family::Picks(picks) = &mut self.state {
+            picks.compact();
+        }
+    }
+
+    /// Makes sure that there are `count` slots, as there must be before they are saved or loaded.
+    pub fn grow(&mut self, count: usize) {
+        self.state.grow(count);
+    }
+
+    pub fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        self.state.load(loader)
+    }
+
+    pub fn save(&self, saver: &mut Saver) {
+        self.state.save(saver);
     }
 
     /// Adds each row to its slot, of which there are now `count`.

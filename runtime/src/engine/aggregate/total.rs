@@ -9,6 +9,7 @@ use super::numbers::{integer_column, mean_column};
 use super::reduction::{Accumulator, Fault};
 use crate::columns::{Batch, Reader, Type};
 use crate::engine::arrays::{integers, nulls, wide_integers};
+use crate::stream::codec::{Durable, Loader, Saver};
 
 /// An integer that totals are kept in.
 pub trait Word: Copy + Default + Into<i128> {
@@ -105,5 +106,21 @@ impl<W: Word> Accumulator for Totals<'_, W> {
             wrapped => wrapped.exact().to_i128(),
         };
         integer_column(kind, kind.places(), "sum", rows, &sum, nulls(rows, |row| total(row).count > 0))
+    }
+}
+
+impl<W: Word + TryFrom<i128>> Durable for Totals<'_, W> {
+    fn save(&self, saver: &mut Saver) {
+        saver.list(self.totals.iter(), |saver, total| {
+            saver.number(total.low);
+            saver.number(total.wraps);
+            saver.number(total.count);
+        });
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        self.totals = loader
+            .list(|loader| Some(Total { low: loader.number()?, wraps: loader.number()?, count: loader.number()? }))?;
+        Some(())
     }
 }

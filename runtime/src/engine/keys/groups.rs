@@ -28,7 +28,8 @@ impl<'a> Groups<'a> {
         self.assign_by(batch, self.keys)
     }
 
-    fn assign_by(&mut self, batch: &Batch, keys: &[usize]) -> Vec<u32> {
+    /// The same, for a batch whose keys are the columns at `keys`.
+    pub fn assign_by(&mut self, batch: &Batch, keys: &[usize]) -> Vec<u32> {
         if keys.is_empty() {
             return vec![0; batch.rows];
         }
