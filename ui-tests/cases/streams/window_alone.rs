@@ -1,0 +1,10 @@
+use pipeline_test::prelude::*;
+
+pipeline_test! {
+    test example {
+        given s = stream(at: Timestamp, user: String);
+        expect s.window(at, tumbling(1m)) == [];
+    }
+}
+
+fn main() {}
