@@ -158,6 +158,14 @@ pipeline_test! {
         expect clicks.group_by(user).agg(n = count()).sort_by(n) fails "only row-wise steps";
     }
 
+    #[cases(32)]
+    test a_window_can_have_a_generated_length(minutes in any(1..90)) {
+        send clicks any();
+        close clicks;
+        expect clicks.inspect().window(at, tumbling(TimeDelta::minutes(minutes))).over(n = count())
+            .all(|at, window_start, window_end| window_start <= at && at < window_end);
+    }
+
     test a_generated_stream_equals_its_table {
         given sent = any(at: Timestamp, user: String in ["a", "b"]);
         send clicks sent;

@@ -2,6 +2,8 @@
 
 use pipeline_test::prelude::*;
 
+use super::{Event, second};
+
 pipeline! {
     fn numbered(events: { at: NaiveDateTime }, gap: TimeDelta) -> { n: i64, .. } {
         events.window(at, session(gap)).sort_by(at).over(n = number()).drop(window_start, window_end)
@@ -82,6 +84,15 @@ pipeline_test! {
         expect visits.window(at, sliding(10001s, every: 1s)).agg(n = count()) fails "more than 10,000 windows";
         expect visits.filter(|user| user == "b").window(at, sliding(10000s, every: 1s)).agg(n = count()).agg(n = count())
             == [(n), (10000)];
+    }
+
+    /// From this size on, the engine sheds the columns that nothing reads.
+    test a_large_table_with_unread_columns {
+        given events: Event = rows((0..33_000).map(|id| Event { id, key: Some(id % 3), at: second(id) }));
+        flow others = events.filter(|id| id >= 32_990).map(at = |at| at + 5s).rename(other = id, then = at);
+        expect events.window(at, tumbling(1h)).agg(n = count()).agg(windows = count()) == [(windows), (10)];
+        // Four of the ten have a partner, the row six after their own.
+        expect events.full_join(others, key, then in at - 1s ..= at).agg(n = count()) == [(n), (33_006)];
     }
 
     test a_window_must_fit_its_column {
