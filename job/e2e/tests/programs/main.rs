@@ -3,6 +3,7 @@
 
 mod arguments;
 mod inputs;
+mod mistakes;
 mod outputs;
 mod plain_rust;
 mod streaming;

@@ -1,0 +1,1 @@
+jobs::main!(report(30));
