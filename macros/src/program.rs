@@ -88,7 +88,7 @@ fn main(krate: &TokenTree, path: &[TokenTree], pipeline: &Pipeline) -> TokenStre
                 },
                 parameters: ::std::vec![#(#described),*],
                 results: &[#(#results),*],
-                name: ::core::module_path!(),
+                name: ::core::option_env!("CARGO_BIN_NAME").unwrap_or("job"),
                 doc: #doc,
                 version: ::core::option_env!("CARGO_PKG_VERSION"),
                 add: |left, right| left + right,

@@ -50,6 +50,12 @@ pipeline! {
         sales.select(shop).union(large).group_by(shop).agg(n = count())
     }
 
+    pub fn firsts(sales: Table<Sale>) -> Table<Sale> { sales.distinct(id) }
+
+    pub fn latest(sales: Table<Sale>) -> { id: i64, shop: Option<String> } { sales.group_by(id).agg(shop = max(shop)) }
+
+    pub fn top(sales: Table<Sale>) -> Table<Sale> { sales.sort_by(desc(units)).limit(3) }
+
     pub fn echo(
         one: { id: i64 },
         day: Date,

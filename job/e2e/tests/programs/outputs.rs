@@ -111,6 +111,14 @@ fn a_write_that_fails_leaves_nothing() {
     assert_eq!(folder.names(), ["sales.csv"]);
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_device_stops_the_files_too() {
+    let folder = Folder::new();
+    folder.fails("job split run --sales sales.csv -o a.csv -o - > /dev/full", 1, &["standard output: No space left"]);
+    assert_eq!(folder.names(), ["sales.csv"]);
+}
+
 /// What a terminal shows. `script` is that of util-linux.
 #[cfg(target_os = "linux")]
 fn on_a_terminal(folder: &Folder, line: &str) -> String {

@@ -46,28 +46,23 @@ fn a_closed_pipe_ends_an_endless_job_quietly() {
     assert_eq!(Folder::new().run(line), "id,shop,units\n1,north,2\n");
 }
 
-/// The most memory that the program has held, in KiB, after each of two runs of rows; the second is `factor` times
-/// as long.
+/// The most memory that a program holds, in KiB, on so many megabytes of long rows. Each megabyte has its own id.
 #[cfg(target_os = "linux")]
-fn peaks(line: &str, factor: usize) -> [usize; 2] {
+fn peak(program: &str, megabytes: usize) -> usize {
     let folder = Folder::new();
-    let mut job = folder.start(line);
-    let rows = format!("1,{},2\n", "n".repeat(1000)).repeat(1000);
-    let peaks = [100, 100 * factor].map(|megabytes| {
-        (0..megabytes).for_each(|_| feed(&mut job, &rows));
-        let status = std::fs::read_to_string(format!("/proc/{}/status", job.id())).unwrap();
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()).unwrap()
-    });
+    let mut job = folder.start(&format!("job {program} --sales - --no-header -o >(wc -c)"));
+    (0..megabytes).for_each(|id| feed(&mut job, &format!("{id},{},2\n", "n".repeat(1000)).repeat(1000)));
+    let status = std::fs::read_to_string(format!("/proc/{}/status", job.id())).unwrap();
     assert_eq!(ending(job).0, Some(0));
-    peaks
+    status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok()).unwrap()
 }
 
 #[test]
 #[cfg(target_os = "linux")]
-#[ignore = "pipes a gigabyte through the program, which is slow without --release"]
+#[ignore = "pipes gigabytes through the program, which is slow without --release"]
 fn memory_does_not_grow_with_the_input() {
-    for line in ["job totals run --at-least 0", "job copy run -o >(wc -c)"] {
-        let [early, late] = peaks(&format!("{line} --sales - --no-header"), 4);
-        assert!(late < early + 100_000, "{line}: {early} KiB after 100 MB, {late} KiB after 500 MB");
+    for program in ["totals run --at-least 0", "copy run", "firsts run", "latest run", "top run"] {
+        let peak = peak(program, 600);
+        assert!(peak < 300_000, "{program}: {peak} KiB");
     }
 }
