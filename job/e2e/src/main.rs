@@ -17,4 +17,4 @@ macro_rules! programs {
     };
 }
 
-programs!(copy, totals, large, scaled, split, priced, shares, firsts, latest, top, echo, every);
+programs!(copy, totals, large, scaled, split, priced, shares, firsts, latest, newest, top, echo, every);

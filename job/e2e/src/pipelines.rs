@@ -54,6 +54,10 @@ pipeline! {
 
     pub fn latest(sales: Table<Sale>) -> { id: i64, shop: Option<String> } { sales.group_by(id).agg(shop = max(shop)) }
 
+    pub fn newest(sales: Table<Sale>) -> { group: i64, id: i64, shop: Option<String> } {
+        sales.map(group = |id| id % 3000).group_by(group).agg(id = max(id), shop = max(shop))
+    }
+
     pub fn top(sales: Table<Sale>) -> Table<Sale> { sales.sort_by(desc(units)).limit(3) }
 
     pub fn echo(

@@ -75,6 +75,12 @@ impl Batch {
         Self { columns, rows: filter.count() }
     }
 
+    /// The same rows, to be kept for longer than the batch that they were picked from.
+    #[must_use]
+    pub fn compacted(self) -> Self {
+        Self { columns: self.columns.into_iter().map(views::compacted).collect(), rows: self.rows }
+    }
+
     #[must_use]
     pub fn reversed(&self) -> Self {
         self.take(&(0..self.rows as u32).rev().collect::<Vec<_>>().into())

@@ -19,7 +19,7 @@ pub use builder::{Builder, Rounding, Unfit};
 pub use reader::{Reader, Values};
 pub use types::{EnumType, Field, Kind, Name, StructType, TimeUnit, Type, position};
 pub use value::{Store, Timestamp, Value};
-pub use views::INLINE_BYTES;
+pub use views::{INLINE_BYTES, compacted};
 
 /// `Date` is a calendar day with no time zone.
 pub type Date = chrono::NaiveDate;

@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ByteViewType, Decimal128Type};
-use arrow_array::{Array, ArrayRef, Decimal128Array, GenericByteViewArray};
+use arrow_array::{Array, ArrayRef, Decimal128Array, GenericByteViewArray, make_array};
 use arrow_buffer::{Buffer, NullBufferBuilder};
+use arrow_schema::DataType;
 use hashbrown::HashMap;
 
 /// A list of buffers up to this long is cheaper to copy than to avoid.
 const FEW_BUFFERS: usize = 4;
+/// Buffers up to this large are not worth a copy.
+const FEW_BYTES: usize = 4096;
 /// The longest cell that a view holds in itself.
 pub const INLINE_BYTES: u32 = 12;
 
@@ -34,6 +37,27 @@ fn select_views<T: ByteViewType>(
     let (_, views, nulls) = selected.as_primitive::<Decimal128Type>().clone().into_parts();
     // SAFETY: each view is one of `column`'s, whose buffers these are, or is zero, which is the empty cell.
     Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into_inner().into(), buffers, nulls) })
+}
+
+/// `column`, with its own copy of its text and bytes if they lie in buffers that are mostly other cells'. A step that
+/// keeps a few cells of each batch would otherwise keep every batch.
+pub fn compacted(column: ArrayRef) -> ArrayRef {
+    match column.data_type() {
+        DataType::Utf8View if is_sparse(column.as_string_view()) => Arc::new(column.as_string_view().gc()),
+        DataType::BinaryView if is_sparse(column.as_binary_view()) => Arc::new(column.as_binary_view().gc()),
+        DataType::List(_) | DataType::Struct(_) if column.get_buffer_memory_size() > FEW_BYTES => {
+            let data = column.to_data();
+            let children = data.child_data().iter().map(|child| compacted(make_array(child.clone())).to_data());
+            let children = children.collect();
+            make_array(data.into_builder().child_data(children).build().expect("the children have the same cells"))
+        }
+        _ => column,
+    }
+}
+
+fn is_sparse<T: ByteViewType>(column: &GenericByteViewArray<T>) -> bool {
+    let held: usize = column.data_buffers().iter().map(Buffer::len).sum();
+    held > FEW_BYTES && held / 2 > column.total_buffer_bytes_used()
 }
 
 /// The cells of all the `parts`, which have the view type `T`.
@@ -69,6 +93,17 @@ mod tests {
 
     use super::*;
     use crate::columns::{Batch, Field, Kind, Type};
+
+    #[test]
+    fn a_compacted_cell_lets_go_of_the_others() {
+        let rows = (0..1000).map(|row| vec![format!("{row:>100}")]);
+        let lists = crate::columns::array_of(rows).unwrap();
+        let kept = crate::columns::take(&lists, &UInt32Array::from(vec![7, 3]));
+        assert!(kept.get_buffer_memory_size() > 100_000);
+        let small = compacted(kept.clone());
+        assert!(small.get_buffer_memory_size() < 1000);
+        assert_eq!(&small, &kept);
+    }
 
     #[test]
     fn selections_of_one_array_share_its_buffers() {

@@ -44,7 +44,7 @@ impl State for Limit<'_> {
             }
         }
         if !keep.is_empty() {
-            let mut kept = if keep.len() == batch.rows { batch } else { batch.take(&keep.into()) };
+            let mut kept = if keep.len() == batch.rows { batch } else { batch.take(&keep.into()).compacted() };
             for &key in self.keys {
                 canonical_key(&mut kept.columns[key], &self.plan.fields[key].ty);
             }

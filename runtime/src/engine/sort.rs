@@ -9,7 +9,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, UInt32Array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
-use super::flow::{Flow, Output};
+use super::flow::{Flow, Output, State, check_size};
 use super::keys::{ByteCells, ranks};
 use super::live::Live;
 use super::{Settings, threads};
@@ -28,11 +28,51 @@ pub fn flow<'a>(
     if let Some(wanted) = rows_read {
         input = input.then(Box::new(move |batch| Ok(Output::One(contenders(plan, keys, wanted, batch)))));
     }
-    let mut table = input.whole(plan, plan)?;
+    let mut table = match rows_read {
+        Some(wanted) if input.feed().is_some() => {
+            input.drain(&|| Leaders { plan, keys, wanted, batches: Vec::new(), rows: 0 })?.best()
+        }
+        _ => input.whole(plan, plan)?,
+    };
     let order: ArrayRef = Arc::new(UInt32Array::from(Sorter::new(plan, keys, &table).order(table.rows)));
     live.shed(&mut table);
     let source = Flow::new(vec![Batch { columns: vec![order], rows: table.rows }], settings);
     Ok(source.then(Box::new(move |order| Ok(Output::One(table.take(order.columns[0].as_primitive()))))))
+}
+
+/// The rows so far that may be among the first `wanted`, for an input that need not fit in memory.
+struct Leaders<'a> {
+    plan: &'a Plan,
+    keys: &'a [SortKey],
+    wanted: usize,
+    batches: Vec<Batch>,
+    rows: usize,
+}
+
+impl Leaders<'_> {
+    fn best(&self) -> Batch {
+        let table = Batch::concat(&self.plan.fields, &self.batches);
+        let mut order = Sorter::new(self.plan, self.keys, &table).order(table.rows);
+        order.truncate(self.wanted);
+        table.take(&order.into()).compacted()
+    }
+}
+
+impl State for Leaders<'_> {
+    fn push(&mut self, batch: Batch) -> Result<(), Error> {
+        self.rows += batch.rows;
+        check_size(self.plan, self.rows)?;
+        self.batches.push(batch.compacted());
+        // Sorting only when the rows have doubled keeps the total work in proportion to the input.
+        if self.rows / 2 > self.wanted.max(512) {
+            (self.batches, self.rows) = (vec![self.best()], self.wanted);
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, later: Self) -> Result<(), Error> {
+        later.batches.into_iter().try_for_each(|batch| self.push(batch))
+    }
 }
 
 /// The rows of `batch` that may be among its first `wanted`, as far as the first digit tells.

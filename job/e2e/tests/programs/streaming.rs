@@ -24,6 +24,22 @@ fn every_part_counts_in_an_aggregate() {
 }
 
 #[test]
+fn picks_and_leaders_outlast_the_batches_that_they_came_in() {
+    let folder = Folder::new().with("many.csv", &many_sales(ROWS));
+    let shop = |id: usize| format!("shop number {} of the chain", id % 3);
+    let newest =
+        (0..3000).map(|group| format!("{group},{},{}\n", (group..ROWS).step_by(3000).max().unwrap(), shop(group)));
+    let newest = format!("group,id,shop\n{}", newest.collect::<String>());
+    let top = format!("id,shop,units\n{}", [4, 9, 14].map(|id| format!("{id},{},5\n", shop(id))).concat());
+    for sales in ["many.csv", "- < many.csv"] {
+        assert!(folder.run(&format!("job newest run --sales {sales}")) == newest);
+        assert_eq!(folder.run(&format!("job top run --sales {sales}")), top);
+    }
+    let none = folder.with("none.csv", "id,shop,units\n").run("job top run --sales none.csv");
+    assert_eq!(none, "id,shop,units\n");
+}
+
+#[test]
 fn an_overflow_fails_with_the_first_row_at_fault() {
     let huge = i64::MAX / 2;
     let sales = format!("{}7001,first,{huge}\n7002,second,{huge}\n", many_sales(ROWS));

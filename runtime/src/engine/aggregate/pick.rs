@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use arrow_array::{ArrayRef, new_null_array};
 
 use super::reduction::{Accumulator, Fault};
-use crate::columns::{Batch, Field, Kind, Reader, Type, Values, take};
+use crate::columns::{Batch, Field, Kind, Reader, Type, Values, compacted, take};
 use crate::engine::arrays::SAME_TYPE;
 use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks, skip_nulls};
 use crate::plan::Reducer;
@@ -15,6 +15,9 @@ use crate::stream::codec::{Durable, Loader, Saver};
 type Place = (u32, u32);
 
 const NOWHERE: Place = (NONE, 0);
+
+/// So many cells that are no longer picks may stay, beyond one for each slot.
+const MOST_OUTDONE: usize = 1024;
 
 /// How each slot's cell sorts.
 enum Ranks {
@@ -33,6 +36,8 @@ pub struct Picks<'a> {
     places: Vec<Place>,
     /// The cells that were their slot's pick at the end of some batch.
     arrays: Vec<ArrayRef>,
+    /// How many cells they have.
+    kept: usize,
 }
 
 impl<'a> Picks<'a> {
@@ -47,7 +52,7 @@ impl<'a> Picks<'a> {
         };
         let is_least = matches!(reducer, Reducer::Min(_) | Reducer::First(_));
         let better = if is_least { Ordering::Less } else { Ordering::Greater };
-        Self { ty, better, ranks, places: Vec::new(), arrays: Vec::new() }
+        Self { ty, better, ranks, places: Vec::new(), arrays: Vec::new(), kept: 0 }
     }
 
     fn offer(&mut self, array: &ArrayRef, slots: &[u32]) {
@@ -71,7 +76,20 @@ impl<'a> Picks<'a> {
         if !round.won.is_empty() {
             let renumber = |(&slot, kept): (&u32, u32)| std::mem::replace(&mut round.places[slot as usize].1, kept);
             let rows: Vec<_> = round.won.iter().zip(0..).map(renumber).collect();
-            self.arrays.push(take(array, &rows.into()));
+            self.kept += rows.len();
+            self.arrays.push(compacted(take(array, &rows.into())));
+        }
+        if self.kept > 2 * self.places.len() + MOST_OUTDONE {
+            self.forget_outdone();
+        }
+    }
+
+    /// Keeps only the cells that are still picks.
+    fn forget_outdone(&mut self) {
+        self.arrays = vec![compacted(self.cells(self.places.iter().copied()))];
+        self.kept = self.places.len();
+        for (place, row) in self.places.iter_mut().zip(0..).filter(|(place, _)| **place != NOWHERE) {
+            *place = (0, row);
         }
     }
 

@@ -35,7 +35,7 @@ impl<'a> Groups<'a> {
         }
         let (groups, new) = self.table.insert_and_pick(batch, keys);
         if let Some(new) = new {
-            self.seen.push(new);
+            self.seen.push(new.compacted());
         }
         groups
     }
