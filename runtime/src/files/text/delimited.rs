@@ -18,8 +18,8 @@ pub fn rows(
     context: &mut Context<'_>,
 ) -> Result<(usize, usize), Fault> {
     let options = context.options;
-    // With no quotes to protect them, spaces are part of the text.
-    let trim = options.trim.unwrap_or(layout.dialect.quotes);
+    // Trimming unasked would let a pipeline that forgets to trim pass its test.
+    let trim = options.trim.unwrap_or(layout.is_padded);
     let mut record = Record { text: block.text, cells: Vec::new(), newline: layout.dialect.newline, trim, options };
     let (mut splitter, mut unescaped, mut rows) = (Splitter::new(block, layout.dialect), String::new(), 0);
     while splitter.next_record(&mut record.cells)? {

@@ -23,6 +23,8 @@ pub struct Layout {
     pub has_header: bool,
     /// The cells of the header, if there is one.
     pub names: Vec<String>,
+    /// Whether the header has spaces around its cells, which shows that those in the rows are layout too.
+    pub is_padded: bool,
     /// How many cells each row has.
     pub width: usize,
     /// One for each wanted column.
@@ -234,7 +236,14 @@ impl<'a> Search<'a> {
             }
             if absent.is_empty() {
                 let names = found.iter().map(|&name| name.to_owned()).collect();
-                return Ok(Layout { names, ..self.layout(header.dialect, header.end, found.len(), &places) });
+                // One stray space in a header is a slip, and says nothing of the rows.
+                let has_space = |cell: &&Cell| cell.raw(self.block.text).trim() != cell.raw(self.block.text);
+                let is_padded = header.cells.iter().filter(has_space).count() >= header.cells.len().div_ceil(2);
+                return Ok(Layout {
+                    names,
+                    is_padded,
+                    ..self.layout(header.dialect, header.end, found.len(), &places)
+                });
             }
             let advice = match header.matches {
                 0 if self.block.text.contains('\0') => {
@@ -266,6 +275,7 @@ impl<'a> Search<'a> {
             start: self.offset + start as u64,
             has_header: self.options.header,
             names: Vec::new(),
+            is_padded: false,
             width,
             places,
             all_optional,

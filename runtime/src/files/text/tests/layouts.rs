@@ -68,7 +68,10 @@ fn empty_cells_and_rows() {
     let optional = csv(&[field::<Option<String>>("a"), field::<Option<i64>>("b")]);
     optional.gives("a,b\n\"\",\"\"\n,\n\n\" x\",\n", r#""", null | null, null | " x", null"#);
     optional.with("null", "NA").gives("a,b\nNA,NA\n\"NA\",1\n", r#"null, null | "NA", 1"#);
-    optional.with("trim", "false").gives("a,b\n x , 1\n", r#"" x ", 1"#);
+    optional.gives("a,b\n x , 1\n", r#"" x ", 1"#);
+    optional.gives("a, b\n x , 1\n", r#""x", 1"#);
+    optional.with("trim", "true").gives("a,b\n x , 1\n", r#""x", 1"#);
+    optional.with("trim", "false").gives("a, b\n x , 1\n", r#"" x ", 1"#);
     optional.refuses("a,b\nx,NA\n", "give `null: \"NA\"`");
     csv(&[field::<Option<i64>>("a")]).gives("a\n1\n\n2\n", "1 | null | 2");
     shops().gives("shop_name,qty\n,1\n", r#""", 1"#);
