@@ -40,7 +40,6 @@ pipeline! {
             .limit(10)
     }
 
-    #[expect(clippy::too_many_arguments, reason = "the query reads six tables")]
     fn local_supplier_volume(
         items: Table<Item>, orders: Table<Order>, customers: Table<Customer>, suppliers: Table<Supplier>,
         nations: Table<Nation>, regions: Table<Region>, wanted: &str, start: Date,
