@@ -16,13 +16,20 @@ use crate::typed::{
 #[derive(Default)]
 pub struct Found;
 
+#[diagnostic::do_not_recommend]
 impl BoolCell for Found {}
+#[diagnostic::do_not_recommend]
 impl BytesCell for Found {}
+#[diagnostic::do_not_recommend]
 impl DurationCell for Found {}
+#[diagnostic::do_not_recommend]
 impl FractionCell for Found {}
+#[diagnostic::do_not_recommend]
 impl TakesNull for Found {}
+#[diagnostic::do_not_recommend]
 impl TextCell for Found {}
 
+#[diagnostic::do_not_recommend]
 impl IntegerCell for Found {
     type Token = i128;
 
@@ -31,6 +38,7 @@ impl IntegerCell for Found {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl NegativeCell for Found {
     type Token = i128;
 }
