@@ -96,9 +96,7 @@ impl<'a> Picks<'a> {
     /// Lets go of the cells that are no slot's pick any more, once there are many.
     pub fn compact(&mut self) {
         if self.arrays.len() > 64.max(self.places.len() / 64) {
-            self.arrays = vec![self.cells(self.places.iter().copied())];
-            let picked = self.places.iter_mut().zip(0..).filter(|(place, _)| **place != NOWHERE);
-            picked.for_each(|(place, slot)| *place = (0, slot));
+            self.forget_outdone();
         }
     }
 
