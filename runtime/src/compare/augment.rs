@@ -4,9 +4,11 @@
 //! most once. When a round finds no path, there is none.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::fingerprint::{Axis, Side};
 use super::index::{Index, Query};
+use super::sweep::both;
 use super::{Comparison, Matching};
 
 /// Up to this many free rows, it pays to look first for those that match nothing.
@@ -54,7 +56,9 @@ impl Comparison<'_> {
             let (low, high) = self.window(axis, row);
             free.iter().any(|&(point, actual)| (low <= point) & (point <= high) && self.rows_match(row, actual))
         };
-        free.len() <= FEW_FREE && !matching.expected.clone().any(has_match)
+        let Range { start, end } = matching.expected;
+        let halves = [start..start.midpoint(end), start.midpoint(end)..end];
+        free.len() <= FEW_FREE && !both(end - start, halves, &|mut rows| rows.any(has_match)).contains(&true)
     }
 }
 

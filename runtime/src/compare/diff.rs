@@ -6,6 +6,7 @@ use std::ops::Range;
 use hashbrown::{HashMap, HashSet};
 
 use super::fingerprint::Side;
+use super::sweep::both;
 use super::{Comparison, Matching};
 
 /// The most pairs of rows that are weighed one by one. Past it, rows are paired by hashing.
@@ -43,13 +44,14 @@ impl Comparison<'_> {
             Side::Expected => matching.actual_of(row).is_some(),
             Side::Actual => matching.expected_of(row).is_some(),
         };
-        let set_copies_aside = |side, rows: &mut Vec<usize>, all: usize| {
+        let set_copies_aside = |(side, rows, all): (Side, &mut Vec<usize>, usize)| {
             let mut groups = self.repeated(side, rows, &mut (0..all).filter(|&row| has_partner(side, row)));
             *rows = groups.extract_if(.., |group| group.matched.is_empty()).flat_map(|group| group.rows).collect();
             groups
         };
-        let too_few = set_copies_aside(Side::Expected, &mut missing, self.expected_rows);
-        let too_many = set_copies_aside(Side::Actual, &mut extra, self.actual_rows);
+        let sides = [(Side::Expected, &mut missing, self.expected_rows), (Side::Actual, &mut extra, self.actual_rows)];
+        let mut copies = both(self.actual_rows, sides, &set_copies_aside);
+        let (too_few, too_many) = (copies.remove(0), copies.remove(0));
         let near = self.pair_near_rows(&mut missing, &mut extra, key);
         let with_rest = |side, rows: &[usize], mut groups: Vec<Repeated>| {
             groups.extend(self.repeated(side, rows, &mut std::iter::empty()));
@@ -83,7 +85,10 @@ impl Comparison<'_> {
             }
             groups[group].rows.push(row);
         }
-        for row in matched.take_while(|_| !rows.is_empty()) {
+        // Most matched rows differ from all of `rows` in their first cell, which is cheaper to hash.
+        let first_cell = |row| self.identity(side, row, 0..self.columns.len().min(1));
+        let first_cells: HashSet<_> = rows.iter().map(|&row| first_cell(row)).collect();
+        for row in matched.take_while(|_| !rows.is_empty()).filter(|&row| first_cells.contains(&first_cell(row))) {
             if let Some(&group) = group_of.get(&hash(row)) {
                 groups[group].matched.push(row);
             }

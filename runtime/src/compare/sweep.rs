@@ -8,7 +8,7 @@ use crate::engine::threads;
 type Entry = (u64, i64);
 
 /// `work` for each of two halves, on two threads if there are many `rows`.
-fn both<T: Send, R: Send>(rows: usize, halves: [T; 2], work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
+pub(super) fn both<T: Send, R: Send>(rows: usize, halves: [T; 2], work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
     if rows < threads::LARGE { halves.map(work).into() } else { threads::map(halves.into(), work) }
 }
 
