@@ -1,7 +1,7 @@
 //! CSV, TSV, JSON and JSON Lines.
 //!
-//! A [`source`] gives blocks of text. [`delimited`] and [`objects`] find the records in them, and [`column`] turns
-//! each cell into its declared type. [`scan`] drives them, one part of a file at a time.
+//! A `source` gives blocks of text. `delimited` and `objects` find the records in them, and [`column`] turns
+//! each cell into its declared type. `scan` drives them, one part of a file at a time.
 
 mod column;
 mod convention;
