@@ -83,7 +83,7 @@ pub fn plain_users() -> Vec<User> {
 }
 
 #[test]
-#[ignore = "it measures the baseline for the manual, which takes about a minute"]
+#[ignore = "it measures the baseline for the manual, which takes minutes"]
 fn plain_rows_find_fewer() {
     let user = (any::<String>(), any::<Option<String>>(), 0..1000_i64);
     let (event, user) = (event(), user.prop_map(|(user, plan, credit)| User { user, plan, credit }));
