@@ -4,6 +4,7 @@ mod compare;
 mod in_process;
 mod jobs;
 mod overhead;
+mod steps;
 mod streams;
 mod test_loop;
 
@@ -31,6 +32,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "overhead", title: "Overhead per call of an engine", measure: overhead::engine_calls },
     Section { name: "compare", title: "Comparing two tables of 1M rows", measure: compare::large_tables },
     Section { name: "streams", title: "Streams of 10M events", measure: streams::events_per_second },
+    Section { name: "steps", title: "Steps on 10M rows", measure: steps::workloads },
     Section { name: "jobs", title: "A job on large files", measure: jobs::weblog_report },
 ];
 
