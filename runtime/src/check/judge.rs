@@ -1,10 +1,10 @@
 //! Runs the flows of a check once, and holds the result against the expectation.
 
-use arrow_array::cast::AsArray;
+use arrow_buffer::BooleanBuffer;
 
 use super::{Check, Expectation};
 use crate::columns::{Batch, Name};
-use crate::compare::{Comparison, Keys, Matching, Table};
+use crate::compare::{Compared, Comparison, FEW_ROWS, Keys, Matching, Table};
 use crate::engine::{self, Binding, Settings};
 use crate::plan::{Cause, Error, Function, Plan};
 
@@ -40,6 +40,7 @@ pub enum Fault {
     Unsatisfied(Batch, Option<String>),
 }
 
+#[derive(Clone)]
 pub struct Tables {
     pub actual: Batch,
     /// The rows of the other flow. A written table stays in the expectation.
@@ -85,29 +86,48 @@ fn run_ends(plan: &Plan, batch: &Batch) -> Vec<usize> {
 
 impl Check {
     pub(super) fn judge(&self, flows: &Flows, bindings: &[Binding], settings: Settings) -> Judgement {
+        self.judge_after(&mut None, flows, bindings, settings)
+    }
+
+    /// `passed` keeps the latest large result that was right, so that a rerun which gives it again is not matched again.
+    pub(super) fn judge_after(
+        &self,
+        passed: &mut Option<Tables>,
+        flows: &Flows,
+        bindings: &[Binding],
+        settings: Settings,
+    ) -> Judgement {
         if let Err(misuse) = &self.compared {
             return Err(Fault::Misuse(misuse.clone()).into());
         }
         let run = |plan| rows_of(plan, bindings, settings);
         match &self.expectation {
-            Expectation::Equals(..) | Expectation::EqualsFlow(..) => {
+            Expectation::Equals(..)
+            | Expectation::EqualsFlow(..)
+            | Expectation::Contains(..)
+            | Expectation::Unique(_) => {
                 let actual = run(&flows.plan)?;
                 let other = if let Some(other) = &flows.other { Some(run(other)?) } else { None };
-                self.judge_equal(Tables { actual, other })
+                let tables = Tables { actual, other };
+                if passed.as_ref().is_some_and(|passed| self.is_repeat(passed, &tables)) {
+                    return Ok(Seen::Enough);
+                }
+                let large = (tables.actual.rows > FEW_ROWS).then(|| tables.clone());
+                let seen = match &self.expectation {
+                    Expectation::Contains(_, rules) => self.judge_contains(tables, rules.in_order),
+                    Expectation::Unique(names) => self.judge_unique(names, tables.actual),
+                    _ => self.judge_equal(tables),
+                }?;
+                *passed = large.filter(|_| seen == Seen::Enough);
+                Ok(seen)
             }
-            Expectation::Contains(_, rules) => {
-                self.judge_contains(Tables { actual: run(&flows.plan)?, other: None }, rules.in_order)
-            }
-            Expectation::All(function) => self.judge_all(function, run(&flows.plan)?),
-            Expectation::Unique(names) => {
-                let batch = run(&flows.plan)?;
-                let repeats = Keys::new(self.table(&batch), &positions(&self.plan, names)).repeats();
-                if repeats.is_empty() { Ok(seen(batch.rows)) } else { Err(Fault::Repeats(batch, repeats).into()) }
-            }
+            Expectation::All(function) => self.judge_all(function, &engine::run(&flows.plan, bindings, settings)?),
             Expectation::Satisfies(function) => {
                 let batch = run(&flows.plan)?;
                 match self.call(function, &batch) {
-                    Ok(answers) if answers == [true] => Ok(Seen::Enough),
+                    Ok(answers) if answers.len() == 1 && answers.value(0) => {
+                        Ok(if self.is_varied { seen(batch.rows) } else { Seen::Enough })
+                    }
                     outcome => Err(Fault::Unsatisfied(batch, outcome.err().map(|error| error.message().into())).into()),
                 }
             }
@@ -150,12 +170,39 @@ impl Check {
         Comparison::new(self.expected(tables), self.table(&tables.actual), compared, wildcards)
     }
 
+    /// Whether `again` has the rows of `passed`: in their order, or reversed where no order is checked.
+    fn is_repeat(&self, passed: &Tables, again: &Tables) -> bool {
+        let is_same = |plan: &Plan, passed, again| {
+            let compared: Vec<_> = match &self.expectation {
+                Expectation::Unique(names) => positions(plan, names).into_iter().map(Compared::exactly).collect(),
+                _ => (0..plan.fields.len()).map(Compared::exactly).collect(),
+            };
+            let table = |batch| Table { fields: &plan.fields, batch };
+            let comparison = Comparison::new(table(passed), table(again), &compared, &[]);
+            comparison.is_aligned(false)
+                || (plan.order.is_empty() && !self.demands_order() && comparison.is_aligned(true))
+        };
+        is_same(&self.plan, &passed.actual, &again.actual)
+            && match (self.expectation.other_flow(), &passed.other, &again.other) {
+                (Some(plan), Some(passed), Some(again)) => is_same(plan, passed, again),
+                _ => true,
+            }
+    }
+
+    fn demands_order(&self) -> bool {
+        matches!(&self.expectation,
+            Expectation::Equals(_, rules) | Expectation::EqualsFlow(_, rules) | Expectation::Contains(_, rules) if rules.in_order)
+    }
+
     fn judge_equal(&self, tables: Tables) -> Judgement {
         if self.expected(&tables).batch.rows != tables.actual.rows {
             return Err(Fault::Rows(tables, None).into());
         }
         let comparison = self.comparison(&tables);
         let seen = if tables.other.is_some() { seen(tables.actual.rows) } else { Seen::Enough };
+        if tables.actual.rows > FEW_ROWS && comparison.is_aligned(false) {
+            return Ok(seen);
+        }
         let misplaced = match self.promised_runs(&tables) {
             Some(run_ends) => match comparison.first_out_of_place(&run_ends) {
                 Some((expected, actual)) => Some(Misplaced { expected, actual: Some(actual) }),
@@ -173,9 +220,7 @@ impl Check {
     /// Where a run of ties ends on both sides, if both have an order.
     pub(super) fn promised_runs(&self, tables: &Tables) -> Option<Vec<usize>> {
         let other = self.expectation.other_flow();
-        let is_demanded = matches!(&self.expectation,
-            Expectation::Equals(_, rules) | Expectation::EqualsFlow(_, rules) if rules.in_order);
-        if !is_demanded && (self.plan.order.is_empty() || other.is_some_and(|other| other.order.is_empty())) {
+        if !self.demands_order() && (self.plan.order.is_empty() || other.is_some_and(|other| other.order.is_empty())) {
             return None;
         }
         let mut ends = run_ends(&self.plan, &tables.actual);
@@ -198,14 +243,28 @@ impl Check {
         Ok(seen(wanted))
     }
 
-    fn judge_all(&self, function: &Function, batch: Batch) -> Judgement {
-        let answers = self.call(function, &batch)?;
-        let broken: Vec<_> = (0..batch.rows).filter(|&row| answers.get(row) != Some(&true)).collect();
-        if broken.is_empty() { Ok(seen(batch.rows)) } else { Err(Fault::Broken(batch, broken).into()) }
+    fn judge_all(&self, function: &Function, batches: &[Batch]) -> Judgement {
+        let (mut rows, mut broken) = (0, Vec::new());
+        for batch in batches {
+            let answers = self.call(function, batch)?;
+            if answers.count_set_bits() != batch.rows {
+                broken.extend((rows..rows + batch.rows).filter(|row| !answers.value(row - rows)));
+            }
+            rows += batch.rows;
+        }
+        if broken.is_empty() {
+            return Ok(seen(rows));
+        }
+        Err(Fault::Broken(Batch::concat(&self.plan.fields, batches), broken).into())
+    }
+
+    fn judge_unique(&self, names: &[Name], batch: Batch) -> Judgement {
+        let repeats = Keys::new(self.table(&batch), &positions(&self.plan, names)).repeats();
+        if repeats.is_empty() { Ok(seen(batch.rows)) } else { Err(Fault::Repeats(batch, repeats).into()) }
     }
 
     /// Whether each cell of the function's one output is true.
-    fn call(&self, function: &Function, batch: &Batch) -> Result<Vec<bool>, Error> {
+    fn call(&self, function: &Function, batch: &Batch) -> Result<BooleanBuffer, Error> {
         let columns = batch.project(&positions(&self.plan, &function.inputs)).columns;
         let computed = function.call(&columns, batch.rows, &[]);
         let computed = computed.map_err(|fault| {
@@ -215,6 +274,6 @@ impl Check {
                 None => error,
             }
         })?;
-        Ok(computed.columns[0].as_boolean().iter().map(|answer| answer == Some(true)).collect())
+        Ok(engine::truths(&computed.columns[0]))
     }
 }

@@ -13,7 +13,7 @@ mod trace;
 
 use std::io::IsTerminal;
 
-use self::judge::{Fault, Seen};
+use self::judge::{Fault, Seen, Tables};
 use self::rerun::{Rerun, Reruns};
 use crate::columns::{Batch, Field, Name};
 use crate::compare::{Compared, Comparison, Diff, Matching};
@@ -29,6 +29,8 @@ pub struct Check {
     pub expectation: Expectation,
     /// Whether the order of the input tables is part of the test's meaning.
     pub keep_order: bool,
+    /// Whether it runs on generated cases that can change its verdict.
+    pub is_varied: bool,
     /// The columns that an expectation of rows compares, or why it makes no sense.
     compared: Result<Vec<Compared>, String>,
     /// For `[]`, which stands for this table of the flow's own columns.
@@ -99,7 +101,7 @@ pub struct Tolerance {
 
 pub enum Verdict {
     Passed,
-    /// `all`, `unique`, `contains` or `f == g` had no row to look at.
+    /// `all`, `unique`, `contains`, `f == g` or a generated `satisfies` had no row to look at.
     SawNothing,
     Failed(Failure),
 }
@@ -131,7 +133,7 @@ impl Check {
         }
         let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
         let no_rows = expectation.written().filter(|written| written.is_blank()).map(|_| Batch::empty(&plan.fields));
-        Self { site, plan, expectation, keep_order, compared, no_rows, reruns, live: None }
+        Self { site, plan, expectation, keep_order, is_varied: false, compared, no_rows, reruns, live: None }
     }
 
     /// Runs the check, and if it passes, its reruns. `bindings` replace the rows of input tables.
@@ -147,12 +149,13 @@ impl Check {
 
     pub fn evaluate_tables(&self, bindings: &[Binding]) -> Verdict {
         let failed = |fault, rerun| Verdict::Failed(Failure { fault, rerun });
-        let mut saw_nothing = match self.judge(&self.reruns.written, bindings, Settings::default()) {
+        let mut passed = None;
+        let mut saw_nothing = match self.judge_after(&mut passed, &self.reruns.written, bindings, Settings::default()) {
             Ok(seen) => seen == Seen::Nothing,
             Err(fault) => return failed(fault, None),
         };
         for rerun in self.reruns.all(bindings) {
-            match self.judge_again(&rerun, bindings) {
+            match self.judge_again(&mut passed, &rerun, bindings) {
                 Some(Ok(seen)) => saw_nothing |= seen == Seen::Nothing,
                 Some(Err(fault)) => return failed(fault, Some(Box::new(rerun.into_owned()))),
                 None => {}
@@ -162,9 +165,14 @@ impl Check {
     }
 
     /// `None` if the inputs are so small that the rerun would only repeat another.
-    fn judge_again(&self, rerun: &Rerun, bindings: &[Binding]) -> Option<Result<Seen, Box<Fault>>> {
+    fn judge_again(
+        &self,
+        passed: &mut Option<Tables>,
+        rerun: &Rerun,
+        bindings: &[Binding],
+    ) -> Option<Result<Seen, Box<Fault>>> {
         let (bindings, settings) = self.reruns.inputs_for(rerun, bindings)?;
-        Some(self.judge(&rerun.flows, &bindings, settings))
+        Some(self.judge_after(passed, &rerun.flows, &bindings, settings))
     }
 
     /// What a user reads about a verdict that is no pass. It begins with the file and line of the check.
@@ -190,7 +198,8 @@ impl Check {
         }
         let (Fault::Rows(tables, _) | Fault::Order(tables, _)) = &*failure.fault else { return None };
         let comparison = self.comparison(tables);
-        let matching = comparison.matching();
+        let matching =
+            if let Fault::Rows(_, Some(known)) = &*failure.fault { known.clone() } else { comparison.matching() };
         let (diff, run_ends) = (comparison.diff(&matching), self.promised_runs(tables));
         Some(Alignment { actual: &tables.actual, matching, diff, comparison, run_ends })
     }

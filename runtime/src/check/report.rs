@@ -21,7 +21,8 @@ pub fn write(check: &Check, verdict: &Verdict, bindings: &[Binding], in_colour: 
         Verdict::SawNothing => {
             let saw_rows =
                 matches!(check.judge(&check.reruns.written, bindings, Settings::default()), Ok(Seen::Enough));
-            let is_blank = |rerun: &Rerun| matches!(check.judge_again(rerun, bindings), Some(Ok(Seen::Nothing)));
+            let is_blank =
+                |rerun: &Rerun| matches!(check.judge_again(&mut None, rerun, bindings), Some(Ok(Seen::Nothing)));
             (
                 (saw_nothing(&check.expectation), None),
                 check.reruns.all(bindings).find(|rerun| saw_rows && is_blank(rerun)),
@@ -47,6 +48,7 @@ fn saw_nothing(expectation: &Expectation) -> String {
         Expectation::Contains(..) => ("`contains` lists no rows", "list the rows that must be there"),
         Expectation::EqualsFlow(..) => ("both flows are empty", "if that is right, write `== []`"),
         Expectation::Unique(_) => ("`unique` saw no rows", "if there should be none, write `== []`"),
+        Expectation::Satisfies(_) => ("`satisfies` saw no rows", "if there should be none, write `== []`"),
         _ => ("`all` saw no rows", "if there should be none, write `== []`"),
     };
     format!("{what}, so the check proves nothing; {fix}")

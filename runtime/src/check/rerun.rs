@@ -163,10 +163,11 @@ impl Reruns {
             reads_order(step) || (must_fail && matches!(step, Step::Map { .. } | Step::FlatMap(_) | Step::Filter(_)))
         };
         let mut is_blind = !must_fail && !matches!(expectation, Expectation::Satisfies(_));
-        let (mut has_extern, mut has_slow) = (false, false);
+        let (mut has_extern, mut has_slow, mut computes) = (false, false, false);
         for node in written.nodes() {
             (has_extern, has_slow) = (has_extern || is_extern(node), has_slow || is_slow(node));
             is_blind &= is_blind_to_order(node);
+            computes |= !matches!(node.step, Step::Input { .. } | Step::Project(_) | Step::Sort(_));
             if let Step::Input { .. } = node.step {
                 inputs.push(node.clone());
             } else if sees_order(&node.step) && !node.inputs.is_empty() && node.inputs.iter().all(may_flip) {
@@ -185,8 +186,11 @@ impl Reruns {
             list.push(written.rerun(&[], None, Inputs::Shuffled));
             return Self { written, list, readers: Vec::new(), inputs, keep_order, has_extern };
         }
-        // Even a plan that is blind to order has closures, which may keep state.
-        list.push(written.rerun(&[], None, Inputs::Reversed));
+        // Even a plan that is blind to order may have closures that keep state. One that only picks columns and sorts
+        // has nothing that could come out otherwise.
+        if computes || !is_blind {
+            list.push(written.rerun(&[], None, Inputs::Reversed));
+        }
         if !is_blind {
             list.push(written.rerun(&[], None, Inputs::Shuffled));
         }

@@ -4,15 +4,10 @@
 //! most once. When a round finds no path, there is none.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use super::fingerprint::{Axis, Side};
 use super::index::{Index, Query};
-use super::sweep::both;
 use super::{Comparison, Matching};
-
-/// Up to this many free rows, it pays to look first for those that match nothing.
-const FEW_FREE: usize = 32;
 
 /// An expected row that a search has reached.
 #[derive(Clone, Copy)]
@@ -30,53 +25,57 @@ struct Search<'a> {
     free: Index,
 }
 
-fn index(rows: impl Iterator<Item = usize>) -> Index {
-    Index::Rows(rows.map(|row| row as u32).collect())
-}
-
 impl Comparison<'_> {
-    /// `line` is an axis on which no expected row is `_`.
-    pub(super) fn augment(&self, matching: &mut Matching, axes: &[Axis], line: Option<Axis>) {
-        let mut search = Search { query: Query::new(self, axes), free: index(matching.extra()) };
-        for row in matching.missing().collect::<Vec<_>>() {
-            if let Some(free) = search.take_free(row) {
-                matching.pair(row, free);
+    pub(super) fn augment(&self, matching: &mut Matching, axes: &[Axis]) {
+        let query = Query::new(self, axes);
+        let mut search = Search { free: Index::new(&matching.free(Side::Actual), &query), query };
+        for row in matching.free(Side::Expected) {
+            if let Some(free) = search.take_free(row as usize) {
+                matching.pair(row as usize, free);
             }
         }
-        while matching.can_grow() && !self.is_hopeless(matching, line.unwrap_or(Axis::Bucket)) && search.round(matching)
-        {
+        if !matching.can_grow() {
+            return;
         }
-    }
-
-    /// Whether the free rows are few and match no expected row at all. A search would go far to find that out.
-    fn is_hopeless(&self, matching: &Matching, axis: Axis) -> bool {
-        let place = |row| (self.point(axis, Side::Actual, row), row);
-        let free: Vec<_> = matching.extra().take(FEW_FREE + 1).map(place).collect();
-        let has_match = |row| {
-            let (low, high) = self.window(axis, row);
-            free.iter().any(|&(point, actual)| (low <= point) & (point <= high) && self.rows_match(row, actual))
-        };
-        let Range { start, end } = matching.expected;
-        let halves = [start..start.midpoint(end), start.midpoint(end)..end];
-        free.len() <= FEW_FREE && !both(end - start, halves, &|mut rows| rows.any(has_match)).contains(&true)
+        search.forget_hopeless(matching);
+        let mut all = None;
+        while matching.can_grow() && !search.free.is_empty() {
+            let unvisited = all.get_or_insert_with(|| Index::new(&matching.candidates(), &search.query));
+            unvisited.refill();
+            if !search.round(matching, unvisited) {
+                break;
+            }
+        }
     }
 }
 
 impl Search<'_> {
     fn take_free(&mut self, expected: usize) -> Option<usize> {
-        self.free.take(self.query.aim(expected)).map(|row| row as usize)
+        self.free.take(self.query.aim(expected))
+    }
+
+    /// Leaves out the free rows that match no expected row at all. A round would visit every row to find that out.
+    fn forget_hopeless(&mut self, matching: &Matching) {
+        let mut hopeful = Vec::new();
+        for row in matching.expected.clone().filter(|&row| matching.actual_of(row).is_some()) {
+            while !self.free.is_empty()
+                && let Some(free) = self.take_free(row)
+            {
+                hopeful.push(free as u32);
+            }
+        }
+        self.free = Index::new(&hopeful, &self.query);
     }
 
     /// Whether it made any more pairs.
-    fn round(&mut self, matching: &mut Matching) -> bool {
+    fn round(&mut self, matching: &mut Matching, unvisited: &mut Index) -> bool {
         let start_at = |(start, row)| Visit { row, wanted_by: None, start };
         let mut visits: Vec<_> = matching.missing().enumerate().map(start_at).collect();
         let (mut is_done, mut queue): (_, VecDeque<_>) = (vec![false; visits.len()], (0..visits.len()).collect());
-        let mut unvisited = index(matching.taken());
         while let Some(at) = queue.pop_front().filter(|_| !self.free.is_empty()) {
             let Visit { row, start, .. } = visits[at];
             let wanted = if is_done[start] { None } else { unvisited.take(self.query.aim(row)) };
-            let Some(holder) = wanted.and_then(|wanted| matching.expected_of(wanted as usize)) else { continue };
+            let Some(holder) = wanted.and_then(|wanted| matching.expected_of(wanted)) else { continue };
             // A row takes one partner a turn, so that no search takes all of those that others need.
             queue.extend([visits.len(), at]);
             visits.push(Visit { row: holder, wanted_by: Some(at), start });

@@ -22,7 +22,16 @@ fn mix_bytes(state: u64, bytes: &[u8]) -> u64 {
 }
 
 /// Adds a cell to a hash. Cells that are equal under `slack` add the same.
+#[inline]
 pub fn hash(state: u64, column: &Reader<'_>, row: usize, slack: &Slack) -> u64 {
+    // The commonest key is hashed without a call. A column of `i64` is compared with no other type.
+    match (&column.ty.kind, &column.values) {
+        (Kind::I64, Values::I64(values)) if !column.is_null(row) => mix(mix(state, values[row] as u64), 0),
+        _ => hash_any(state, column, row, slack),
+    }
+}
+
+fn hash_any(state: u64, column: &Reader<'_>, row: usize, slack: &Slack) -> u64 {
     if column.is_null(row) {
         return mix(state.rotate_left(7), 0x5bd1_e995_9e37_79b9);
     }
@@ -140,7 +149,7 @@ impl Comparison<'_> {
         self.identity(side, row, 0..self.columns.len())
     }
 
-    fn number(&self, side: Side, row: usize, column: usize, mut nth: usize) -> f64 {
+    pub(super) fn number(&self, side: Side, row: usize, column: usize, mut nth: usize) -> f64 {
         let column = &self.columns[column];
         loose_number(column.side(side), row, &column.slack, &mut nth).unwrap_or(0.0)
     }
@@ -154,14 +163,11 @@ impl Comparison<'_> {
         }
     }
 
-    /// A hash that rows share when their numbers lie in the same square of a grid, `mesh` tolerances wide. With no
-    /// tolerance or no `mesh`, numbers must share their first ten digits or so.
-    pub(super) fn neighbourhood(&self, axes: &[Axis], mesh: f64, side: Side, row: usize) -> u64 {
-        let square = |axis| match axis {
-            // The lines of the grid avoid round numbers.
-            Axis::Number { column, nth, amount, .. } if amount * mesh > 0.0 => {
-                (self.number(side, row, column, nth) / (amount * mesh) + std::f64::consts::LN_2).floor() as i64
-            }
+    /// A hash that rows share when they agree in all that has no tolerance, numbers in their first ten digits or so.
+    pub(super) fn neighbourhood(&self, axes: &[Axis], side: Side, row: usize) -> u64 {
+        let square = |axis: Axis| match axis {
+            _ if axis.tolerance().is_some() => 0,
+            // The offset keeps round numbers from the edges.
             Axis::Number { .. } => (self.point(axis, side, row) + 0x5_5555) >> 20,
             _ => self.point(axis, side, row),
         };
@@ -179,6 +185,14 @@ impl Comparison<'_> {
 }
 
 impl Axis {
+    /// The column, the number in it and the amount, if `within` lets it be off.
+    pub fn tolerance(self) -> Option<(usize, usize, f64)> {
+        match self {
+            Self::Number { column, nth, amount, .. } if amount > 0.0 => Some((column, nth, amount)),
+            _ => None,
+        }
+    }
+
     /// The window of an expected row that is at `point` and is no `_`.
     #[inline]
     pub fn around(self, point: i64) -> Window {

@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::cells::{self, Slack};
+use super::sieve::Sieve;
 use super::{Table, fingerprint};
 use crate::columns::Reader;
 
@@ -32,23 +33,41 @@ impl<'a> Keys<'a> {
 
     /// Each row whose key an earlier row has, after the first row with that key; in the order of those.
     pub fn repeats(&self) -> Vec<(usize, usize)> {
-        let mut seen = HashTable::with_capacity(if self.rows > FEW_ROWS { self.rows } else { 0 });
-        let mut first_with_key = |row: usize| {
-            if self.rows <= FEW_ROWS {
-                return (0..row).find(|&earlier| self.same(earlier, row));
+        let mut repeats = Vec::new();
+        if self.rows <= FEW_ROWS {
+            for row in 1..self.rows {
+                repeats.extend((0..row).find(|&earlier| self.same(earlier, row)).map(|first| (first, row)));
             }
-            let hash = self.columns.iter().fold(0, |state, column| fingerprint::hash(state, column, row, &Slack::None));
-            let is_same = |&(other, earlier): &(u64, usize)| other == hash && self.same(earlier, row);
-            match seen.entry(hash, is_same, |entry| entry.0) {
-                Entry::Occupied(entry) => Some(entry.get().1),
-                Entry::Vacant(entry) => {
-                    entry.insert((hash, row));
-                    None
-                }
-            }
-        };
-        let mut repeats: Vec<_> = (0..self.rows).filter_map(|row| Some((first_with_key(row)?, row))).collect();
+        } else {
+            self.find_repeats(&mut repeats);
+        }
         repeats.sort_unstable();
         repeats
+    }
+
+    fn hash(&self, row: usize) -> u64 {
+        self.columns.iter().fold(0, |state, column| fingerprint::hash(state, column, row, &Slack::None))
+    }
+
+    /// Sieves stay in the cache where a table of every row would not, and leave few rows for the table.
+    fn find_repeats(&self, repeats: &mut Vec<(usize, usize)>) {
+        let (mut once, mut twice) = (Sieve::new(self.rows), Sieve::new(self.rows / 8));
+        for row in 0..self.rows {
+            let hash = self.hash(row);
+            if once.insert(hash) {
+                twice.insert(hash);
+            }
+        }
+        let mut seen = HashTable::new();
+        for row in 0..self.rows {
+            let hash = self.hash(row);
+            if twice.may_have(hash) {
+                let is_same = |&(other, earlier): &(u64, usize)| other == hash && self.same(earlier, row);
+                match seen.entry(hash, is_same, |entry| entry.0) {
+                    Entry::Occupied(entry) => repeats.push((entry.get().1, row)),
+                    Entry::Vacant(entry) => drop(entry.insert((hash, row))),
+                }
+            }
+        }
     }
 }

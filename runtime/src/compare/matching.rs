@@ -1,33 +1,42 @@
 //! Gives as many expected rows as possible an actual row of their own.
 //!
-//! Sorting pairs nearly all rows. Where it cannot prove that no more can be paired, augmenting paths finish the job.
+//! Sorting or halving pairs nearly all rows. Where it cannot prove that no more can be paired, augmenting paths finish the job.
 
 use std::ops::Range;
 
 use super::Comparison;
-use super::fingerprint::Axis;
+use super::fingerprint::{Axis, Side, hash};
+use super::sieve::Sieve;
+use super::sweep::both;
 
 /// Up to this many rows, trying every pair is quicker than hashing.
-const FEW_ROWS: usize = 32;
+pub const FEW_ROWS: usize = 32;
 
-/// Rows with several numbers are paired within neighbourhoods of these sizes, in turn. A pair that one mesh cuts apart
-/// is seldom cut by the next.
-const MESHES: [f64; 4] = [0.0, 23.0, 7.0, 1.0];
+/// When there are this many actual rows for each expected one, it pays to rule most of them out first.
+const MANY_SPARE: usize = 4;
 
-const NOBODY: u32 = u32::MAX;
+pub(super) const NOBODY: u32 = u32::MAX;
 
 /// Pairs of an expected and an actual row, in which no row is twice.
 #[derive(Clone, Debug)]
 pub struct Matching {
     pub(super) expected: Range<usize>,
-    actual: Range<usize>,
+    pub(super) actual: Range<usize>,
     actual_of: Vec<u32>,
     expected_of: Vec<u32>,
+    /// The actual rows that may match at all, if some have been ruled out.
+    candidates: Option<Vec<u32>>,
 }
 
 impl Matching {
     fn new(expected: Range<usize>, actual: Range<usize>) -> Self {
-        Self { actual_of: vec![NOBODY; expected.len()], expected_of: vec![NOBODY; actual.len()], expected, actual }
+        Self {
+            actual_of: vec![NOBODY; expected.len()],
+            expected_of: vec![NOBODY; actual.len()],
+            expected,
+            actual,
+            candidates: None,
+        }
     }
 
     pub fn actual_of(&self, expected: usize) -> Option<usize> {
@@ -48,9 +57,20 @@ impl Matching {
         self.actual.clone().filter(|&row| self.expected_of(row).is_none())
     }
 
-    /// The actual rows that have a partner.
-    pub(super) fn taken(&self) -> impl Iterator<Item = usize> {
-        self.actual.clone().filter(|&row| self.expected_of(row).is_some())
+    /// The actual rows that are not ruled out.
+    pub(super) fn candidates(&self) -> Vec<u32> {
+        self.candidates.clone().unwrap_or_else(|| (self.actual.start as u32..self.actual.end as u32).collect())
+    }
+
+    /// The rows of one side that may yet get a partner.
+    pub(super) fn free(&self, side: Side) -> Vec<u32> {
+        match (side, &self.candidates) {
+            (Side::Expected, _) => self.missing().map(|row| row as u32).collect(),
+            (Side::Actual, None) => self.extra().map(|row| row as u32).collect(),
+            (Side::Actual, Some(rows)) => {
+                rows.iter().copied().filter(|&row| self.expected_of(row as usize).is_none()).collect()
+            }
+        }
     }
 
     pub(super) fn pair(&mut self, expected: usize, actual: usize) {
@@ -104,8 +124,28 @@ impl Comparison<'_> {
         true
     }
 
+    /// The actual rows but those with a cell that no expected row has in that column.
+    fn candidates(&self, matching: &Matching) -> Vec<u32> {
+        let mut sieves = Vec::new();
+        for column in self.columns.iter().filter(|column| column.wildcards.is_empty()) {
+            let mut sieve = Sieve::new(matching.expected.len());
+            for row in matching.expected.clone() {
+                sieve.insert(hash(0, &column.expected, row, &column.slack));
+            }
+            sieves.push((column, sieve));
+        }
+        let may_match =
+            |row| sieves.iter().all(|(column, sieve)| sieve.may_have(hash(0, &column.actual, row, &column.slack)));
+        let sift = |rows: Range<usize>| rows.filter(|&row| may_match(row)).map(|row| row as u32).collect::<Vec<_>>();
+        let Range { start, end } = matching.actual;
+        both(end - start, [start..start.midpoint(end), start.midpoint(end)..end], &sift).concat()
+    }
+
     fn match_among(&self, expected: Range<usize>, actual: Range<usize>) -> Matching {
         let mut matching = Matching::new(expected, actual);
+        if matching.actual.len() > FEW_ROWS.max(MANY_SPARE * matching.expected.len()) {
+            matching.candidates = Some(self.candidates(&matching));
+        }
         let axes = self.axes();
         let has_wildcards = |column: usize| !self.columns[column].wildcards.is_empty();
         let line =
@@ -115,16 +155,13 @@ impl Comparison<'_> {
         let mut is_largest = false;
         if is_simple {
             is_largest = self.sweep(&mut matching, line, &|side, row| self.point(Axis::Bucket, side, row) as u64);
+        } else if axes.iter().any(|axis| axis.tolerance().is_some()) {
+            self.pair_by_halving(&mut matching, &axes);
         } else {
-            let has_tolerance = axes.iter().any(|axis| matches!(axis, Axis::Number { amount, .. } if *amount > 0.0));
-            for &mesh in &MESHES[..if has_tolerance { MESHES.len() } else { 1 }] {
-                if matching.can_grow() {
-                    self.sweep(&mut matching, line, &|side, row| self.neighbourhood(&axes, mesh, side, row));
-                }
-            }
+            self.sweep(&mut matching, line, &|side, row| self.neighbourhood(&axes, side, row));
         }
         if !is_largest && matching.can_grow() {
-            self.augment(&mut matching, &axes, line);
+            self.augment(&mut matching, &axes);
         }
         matching
     }

@@ -5,10 +5,12 @@ mod cells;
 mod diff;
 mod fingerprint;
 mod grid;
+mod halving;
 mod index;
 mod keys;
 mod matching;
 mod order;
+mod sieve;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -17,9 +19,16 @@ pub use cells::{Slack, takes_tolerance};
 pub use diff::{Diff, Repeated};
 pub use grid::{Grid, Label, shorten};
 pub use keys::Keys;
-pub use matching::Matching;
+pub use matching::{FEW_ROWS, Matching};
 
-use crate::columns::{Batch, Field, Reader};
+use std::ops::Range;
+
+use self::matching::NOBODY;
+use self::sweep::both;
+use crate::columns::{Batch, Field, Reader, Values};
+
+/// The longest text that Arrow keeps inside its view.
+const INLINE_BYTES: u32 = 12;
 
 /// Rows, and what their columns are.
 #[derive(Clone, Copy)]
@@ -74,6 +83,42 @@ impl Column<'_> {
     fn matches(&self, expected: usize, actual: usize) -> bool {
         cells::equal(&self.expected, expected, &self.actual, actual, &self.slack) || self.is_wildcard(expected)
     }
+
+    /// Whether the cells can be compared as they are stored.
+    fn is_plain(&self) -> bool {
+        self.expected.nulls.is_none() && self.actual.nulls.is_none() && self.expected.ty.kind == self.actual.ty.kind
+    }
+
+    /// Knows the commonest equal cells of a plain column without a call. `false` proves nothing.
+    #[inline]
+    fn is_same(&self, i: usize, j: usize) -> bool {
+        match (&self.expected.values, &self.actual.values) {
+            (Values::I64(a), Values::I64(b)) => a[i] == b[j],
+            (Values::F64(a), Values::F64(b)) => a[i] == b[j],
+            (Values::Text(a), Values::Text(b)) => a.views()[i] == b.views()[j] && a.views()[i] as u32 <= INLINE_BYTES,
+            _ => false,
+        }
+    }
+
+    /// Whether each of `rows` matches the actual row in its place, or that many before `last`.
+    fn is_aligned(&self, mut rows: Range<usize>, last: Option<usize>) -> bool {
+        let is_plain = self.is_plain();
+        rows.all(|i| {
+            let j = last.map_or(i, |last| last - i);
+            (is_plain && self.is_same(i, j)) || self.matches(i, j)
+        })
+    }
+
+    /// `partners` are those of the expected rows from `first` on.
+    fn withdraw_wrong(&self, first: usize, partners: &mut [u32]) {
+        let is_plain = self.is_plain();
+        for (at, partner) in partners.iter_mut().enumerate() {
+            let (i, j) = (first + at, *partner as usize);
+            if *partner != NOBODY && !((is_plain && self.is_same(i, j)) || self.matches(i, j)) {
+                *partner = NOBODY;
+            }
+        }
+    }
 }
 
 impl<'a> Comparison<'a> {
@@ -102,6 +147,20 @@ impl<'a> Comparison<'a> {
     /// Whether two rows agree in the `column`th compared column.
     pub fn cells_match(&self, column: usize, expected: usize, actual: usize) -> bool {
         self.columns[column].matches(expected, actual)
+    }
+
+    /// Whether the tables are equally long, and each expected row matches the actual row in its place, which is counted
+    /// from the end if `is_reversed`.
+    pub fn is_aligned(&self, is_reversed: bool) -> bool {
+        let rows = self.actual_rows;
+        let is_aligned = |range: Range<usize>| {
+            self.columns.iter().all(|column| column.is_aligned(range.clone(), is_reversed.then(|| rows - 1)))
+        };
+        // Most tables that differ do so at once, before a thread is started.
+        rows == self.expected_rows
+            && (rows == 0
+                || (is_aligned(0..1)
+                    && !both(rows, [1..rows.div_ceil(2), rows.div_ceil(2)..rows], &is_aligned).contains(&false)))
     }
 
     #[inline]

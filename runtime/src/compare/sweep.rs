@@ -1,73 +1,100 @@
 //! Pairs most rows quickly: sorts both tables by a hash and then along one number, and walks through them together.
 
 use super::fingerprint::{Axis, Side};
+use super::matching::NOBODY;
 use super::{Comparison, Matching};
 use crate::engine::threads;
 
-/// A row's hash with the row in its low bits, and the row's point on the line.
-type Entry = (u64, i64);
+/// A key to order by, with a row or a position in its low bits.
+pub(super) type Item = i64;
+/// Items of the expected and of the actual table.
+pub(super) type Part<'a> = [&'a mut [Item]; 2];
 
 /// `work` for each of two halves, on two threads if there are many `rows`.
 pub(super) fn both<T: Send, R: Send>(rows: usize, halves: [T; 2], work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
     if rows < threads::LARGE { halves.map(work).into() } else { threads::map(halves.into(), work) }
 }
 
+/// Takes the next items from both sides of the sorted `rest` that agree above their `low_bits`.
+#[inline]
+pub(super) fn next_bucket<'a>(rest: &mut Part<'a>, low_bits: u32) -> Option<Part<'a>> {
+    loop {
+        let bucket = *rest[0].first()?.min(rest[1].first()?) >> low_bits;
+        let take = |items: &mut &'a mut [Item]| {
+            let count = items.iter().take_while(|&&item| item >> low_bits == bucket).count();
+            items.split_off_mut(..count).unwrap_or_default()
+        };
+        let part = [take(&mut rest[0]), take(&mut rest[1])];
+        if !part[0].is_empty() && !part[1].is_empty() {
+            return Some(part);
+        }
+    }
+}
+
 impl Comparison<'_> {
-    /// Pairs rows that have no partner yet, the same `hash`, and nearly the same point on `line`. Returns whether all
-    /// the rows that those could not tell apart did match.
+    /// Pairs rows that have no partner yet, the same `hash`, and nearly the same point on `line`. Returns whether it
+    /// made the most pairs that there are among rows of the same hash.
     pub(super) fn sweep(
         &self,
         matching: &mut Matching,
         line: Option<Axis>,
         hash: &(dyn Fn(Side, usize) -> u64 + Sync),
     ) -> bool {
-        let row_bits = self.expected_rows.max(self.actual_rows).next_power_of_two() as u64 - 1;
-        let (hash_of, row_of) = (|entry: &Entry| entry.0 & !row_bits, |entry: &Entry| (entry.0 & row_bits) as usize);
+        let low_bits = self.expected_rows.max(self.actual_rows).next_power_of_two().ilog2();
+        let row_of = |item: Item| (item & !(-1 << low_bits)) as usize;
         let sorted = |side| {
-            let entry =
-                |row| (hash(side, row) & !row_bits | row as u64, line.map_or(0, |axis| self.point(axis, side, row)));
-            let mut entries: Vec<Entry> = match side {
-                Side::Expected => matching.missing().map(entry).collect(),
-                Side::Actual => matching.extra().map(entry).collect(),
+            let item = |row: u32| (hash(side, row as usize) << low_bits) as Item | Item::from(row);
+            let mut items: Vec<Item> = matching.free(side).into_iter().map(item).collect();
+            items.sort_unstable();
+            items
+        };
+        let mut sides = both(matching.actual.len(), [Side::Expected, Side::Actual], &sorted);
+        let (first, mut proposed) = (matching.expected.start, vec![NOBODY; matching.expected.len()]);
+        // The expected rows that could have had another partner.
+        let mut choosers = Vec::new();
+        let (expected, actual) = sides.split_at_mut(1);
+        let mut rest = [&mut expected[0][..], &mut actual[0][..]];
+        while let Some([expected, actual]) = next_bucket(&mut rest, low_bits) {
+            if let ([expected], [actual]) = (&*expected, &*actual) {
+                proposed[row_of(*expected) - first] = row_of(*actual) as u32;
+                continue;
+            }
+            let along_line = |(side, items): (Side, &[Item])| {
+                let place = |&item: &Item| (line.map_or(0, |axis| self.point(axis, side, row_of(item))), row_of(item));
+                let mut places: Vec<_> = items.iter().map(place).collect();
+                places.sort_unstable();
+                places
             };
-            entries.sort_unstable_by_key(|entry| entry.0);
-            for bucket in entries.chunk_by_mut(|one, next| hash_of(one) == hash_of(next)) {
-                bucket.sort_unstable_by_key(|entry| (entry.1, entry.0));
+            let sides = both(expected.len(), [(Side::Expected, &*expected), (Side::Actual, &*actual)], &along_line);
+            let (mut i, mut j) = (0, 0);
+            while let (Some(&(ours, expected)), Some(&(theirs, actual))) = (sides[0].get(i), sides[1].get(j)) {
+                let (low, high) = line.map_or((0, 0), |axis| axis.around(ours));
+                if low <= theirs && theirs <= high {
+                    proposed[expected - first] = actual as u32;
+                    choosers.push(expected);
+                }
+                (i, j) = (i + usize::from(theirs >= low), j + usize::from(theirs <= high));
             }
-            entries
-        };
-        let rows = matching.missing().take(threads::LARGE).count();
-        let sides = both(rows, [Side::Expected, Side::Actual], &sorted);
-        let (expected, actual) = (&sides[0], &sides[1]);
+        }
+        self.accept(matching, proposed);
+        choosers.into_iter().all(|row| matching.actual_of(row).is_some())
+    }
 
-        // Pairs are checked afterwards, in the order of the expected rows, which is kinder to the cache.
-        let (first, mut proposed) = (matching.expected.start, vec![None; matching.expected.len()]);
-        let (mut i, mut j) = (0, 0);
-        while let (Some(ours), Some(theirs)) = (expected.get(i), actual.get(j)) {
-            let (low, high) = line.map_or((0, 0), |axis| axis.around(ours.1));
-            let place = (hash_of(theirs), theirs.1);
-            if place < (hash_of(ours), low) {
-                j += 1;
-            } else if place > (hash_of(ours), high) {
-                i += 1;
-            } else {
-                proposed[row_of(ours) - first] = Some(row_of(theirs) as u32);
-                (i, j) = (i + 1, j + 1);
+    /// Pairs each expected row with the actual row that is `proposed` for it, if they match. Checking in the order of
+    /// the expected rows is kind to the cache.
+    pub(super) fn accept(&self, matching: &mut Matching, mut proposed: Vec<u32>) {
+        let (first, rows) = (matching.expected.start, proposed.len());
+        let withdraw_wrong = |(proposed, first): (&mut [u32], usize)| {
+            for column in &self.columns {
+                column.withdraw_wrong(first, proposed);
             }
-        }
-        let withdraw_wrong = |(proposed, first): (&mut [Option<u32>], usize)| {
-            let mut wrong = 0;
-            for (row, partner) in (first..).zip(proposed) {
-                wrong += usize::from(partner.take_if(|actual| !self.rows_match(row, *actual as usize)).is_some());
-            }
-            wrong
         };
-        let half = proposed.len() / 2;
-        let (front, back) = proposed.split_at_mut(half);
-        let wrong = both(rows, [(front, first), (back, first + half)], &withdraw_wrong);
-        for (row, actual) in (first..).zip(proposed).filter_map(|(row, partner)| Some((row, partner?))) {
-            matching.pair(row, actual as usize);
+        let (front, back) = proposed.split_at_mut(rows / 2);
+        both(rows, [(front, first), (back, first + rows / 2)], &withdraw_wrong);
+        for at in 0..rows {
+            if proposed[at] != NOBODY {
+                matching.pair(first + at, proposed[at] as usize);
+            }
         }
-        wrong == [0, 0]
     }
 }

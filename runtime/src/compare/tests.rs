@@ -29,20 +29,22 @@ fn cases(most_rows: usize) -> impl Strategy<Value = Case> {
     let pair = move |spread| (row(spread), -2..=2_i8, -1..=1_i8, prop::option::weighted(0.05, row(spread)));
     let pairs = (1..12_i8).prop_flat_map(move |spread| prop::collection::vec(pair(spread), 0..most_rows));
     let wildcards = prop_oneof![Just(vec![]), prop::collection::vec((0..most_rows, 0..4_usize), 0..most_rows)];
-    (pairs, 1..=4_usize, 0..4_i8, wildcards, 0..3_usize).prop_flat_map(|(pairs, width, slack, mut wildcards, cut)| {
-        let moved = |(row, dx, dy, other): &(Row, i8, i8, Option<Row>)| {
-            other.clone().unwrap_or((row.0, row.1 + dx, row.2.map(|y| y + dy), row.3.clone()))
-        };
-        let expected: Vec<_> = pairs.iter().skip(cut).map(|pair| pair.0.clone()).collect();
-        wildcards.retain(|&(row, _)| row < expected.len());
-        Just(pairs.iter().map(moved).collect::<Vec<_>>()).prop_shuffle().prop_map(move |actual| Case {
-            expected: expected.clone(),
-            actual,
-            width,
-            slack,
-            wildcards: wildcards.clone(),
-        })
-    })
+    (pairs, 1..=4_usize, 0..4_i8, wildcards, prop_oneof![3 => 0..3_usize, 1 => 0..most_rows]).prop_flat_map(
+        |(pairs, width, slack, mut wildcards, cut)| {
+            let moved = |(row, dx, dy, other): &(Row, i8, i8, Option<Row>)| {
+                other.clone().unwrap_or((row.0, row.1 + dx, row.2.map(|y| y + dy), row.3.clone()))
+            };
+            let expected: Vec<_> = pairs.iter().skip(cut).map(|pair| pair.0.clone()).collect();
+            wildcards.retain(|&(row, _)| row < expected.len());
+            Just(pairs.iter().map(moved).collect::<Vec<_>>()).prop_shuffle().prop_map(move |actual| Case {
+                expected: expected.clone(),
+                actual,
+                width,
+                slack,
+                wildcards: wildcards.clone(),
+            })
+        },
+    )
 }
 
 fn batch(rows: &[Row]) -> Batch {
@@ -127,6 +129,12 @@ proptest! {
             prop_assert_eq!(matching.expected_of(actual), Some(expected));
         }
         prop_assert_eq!(pairs.len(), most);
+        let rows = case.actual.len();
+        for is_reversed in [false, true] {
+            let is_in_place = |row| case.rows_match(row, if is_reversed { rows - 1 - row } else { row });
+            let is_aligned = case.expected.len() == rows && (0..rows).all(is_in_place);
+            prop_assert_eq!(case.with_comparison(|comparison| comparison.is_aligned(is_reversed)), is_aligned);
+        }
         prop_assert_eq!(found_all, most == case.expected.len());
         let accounted = |groups: &[Repeated]| most + diff.near.len() + groups.iter().flat_map(|group| &group.rows).count();
         prop_assert_eq!((accounted(&diff.missing), accounted(&diff.extra)), (case.expected.len(), case.actual.len()));
@@ -166,12 +174,36 @@ fn a_path_through_every_row_needs_no_stack() {
     };
     let (expected, actual) = (steps(0), steps(1).reversed());
     let table = |batch| Table { fields: &fields, batch };
-    let holds_within = |amount| {
+    let within = |amount| {
         let compared = [0, 1].map(|at| Compared { slack: Slack::within(amount).unwrap(), ..Compared::exactly(at) });
-        Comparison::new(table(&expected), table(&actual), &compared, &[]).find_all().is_ok()
+        Comparison::new(table(&expected), table(&actual), &compared, &[])
     };
-    assert!(holds_within(1.0));
-    assert!(!holds_within(0.99));
+    let (mut twins, comparison) = (within(0.0).matching(), within(1.0));
+    assert_eq!(twins.missing().count(), 1);
+    comparison.augment(&mut twins, &comparison.axes());
+    assert_eq!(twins.missing().count(), 0);
+    assert!(comparison.find_all().is_ok());
+    assert!(within(0.99).find_all().is_err());
+}
+
+#[test]
+fn crowded_rows_are_all_paired_but_those_that_are_too_far() {
+    let mut random = crate::generate::Random::new(1);
+    for (spread, expected_rows, far_rows) in [(8, 2000, 0), (8, 2000, 40), (60, 2000, 3), (20, 900, 0), (60, 100, 2)] {
+        let mut between = |low: i8, high: i8| low + random.below((high - low + 1) as usize) as i8;
+        let actual: Vec<Row> =
+            (0..2000).map(|_| (None, between(0, spread), Some(between(0, spread)), vec![between(0, spread)])).collect();
+        let mut moved = |row: &Row| (None, row.1 + between(-2, 2), row.2.map(|y| y + between(-2, 2)), row.3.clone());
+        let mut expected: Vec<Row> = actual.iter().rev().take(expected_rows).map(&mut moved).collect();
+        expected[..far_rows].iter_mut().for_each(|row| row.1 = 100);
+        let case = Case { expected, actual, width: 4, slack: 2, wildcards: Vec::new() };
+        let matching = case.with_comparison(|comparison| comparison.matching());
+        assert!(matching.missing().eq(0..far_rows));
+        for row in far_rows..expected_rows {
+            let actual = matching.actual_of(row).unwrap();
+            assert!(case.rows_match(row, actual) && matching.expected_of(actual) == Some(row));
+        }
+    }
 }
 
 #[test]

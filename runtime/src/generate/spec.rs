@@ -47,6 +47,13 @@ impl Spec {
         &self.input.fields
     }
 
+    /// A constraint that cannot be met is a mistake in the test.
+    #[track_caller]
+    pub fn refuse(&self, problem: &str) -> ! {
+        let site = self.input.site;
+        panic!("{site}: `{}` cannot be generated: {problem}", site.text)
+    }
+
     pub fn binding(&self, rows: &Rows) -> Binding {
         (self.input.id(), vec![batch(self.fields(), rows)])
     }

@@ -16,6 +16,8 @@ const SHRINK_ROWS: usize = 400_000;
 /// In place of those, where each run starts a process.
 const SLOW_CASES: usize = 10;
 const SLOW_SHRINK_RUNS: usize = 15;
+/// The most values of the parameters whose tests are kept for later cases.
+const MOST_VARIANTS: usize = 32;
 
 /// The body of a test with generated parameters, which builds its plans anew for each of their values.
 pub type Body<'a> = &'a dyn Fn(&mut Test);
@@ -28,6 +30,13 @@ pub struct Cases<'a> {
 
 /// The generated parameters' values, each as a table of one cell, and then the generated tables.
 type Case = Vec<Rows>;
+
+/// The test for some values of its generated parameters, and what draws its tables.
+struct Variant {
+    values: Case,
+    test: Rc<Test>,
+    tables: Drawer,
+}
 
 /// A setting from the environment, where it overrides the test's.
 fn setting(variable: &str) -> Option<u64> {
@@ -55,35 +64,30 @@ impl Cases<'_> {
         let seed = setting("PROPTEST_RNG_SEED").unwrap_or(first.seed);
         assert!(count > 0, "with no cases the test would prove nothing");
         let mut random = Random::new(seed);
-        let first_clues = clues(first);
-        let parameters = Drawer::new(&first.parameters, &first_clues, count);
-        let mut tables = Drawer::new(&first.tables, &first_clues, count);
+        let parameters =
+            Drawer::new(&first.parameters, &self.body.map_or_else(Clues::default, |_| clues(first)), count);
+        let mut variants = Vec::new();
 
         let mut reports: Vec<Option<String>> = vec![None; first.checks.len()];
         let mut has_seen_rows = vec![false; reports.len()];
-        let is_varied: Vec<_> =
-            first.checks.iter().map(|check| self.body.is_some() || first.reads_generated(check)).collect();
         for number in 0..count {
             let mut case = draw(&parameters, &first.parameters, number, &mut random).0;
-            let test = match self.build(&case) {
-                Ok(test) => test,
+            let Variant { test, tables, .. } = match self.variant(&mut variants, &case, count) {
+                Ok(variant) => variant,
                 Err(report) => return vec![report],
             };
-            if self.body.is_some() {
-                tables = Drawer::new(&test.tables, &clues(&test), count);
-            }
-            let (rows, bindings) = draw(&tables, &test.tables, number, &mut random);
+            let (rows, bindings) = draw(tables, &test.tables, number, &mut random);
             case.extend(rows);
             for (index, check) in test.checks.iter().enumerate() {
-                if reports[index].is_some() || (number > 0 && !is_varied[index]) {
+                if reports[index].is_some() || (number > 0 && !check.is_varied) {
                     continue;
                 }
                 match check.evaluate(&bindings) {
                     Verdict::Passed => has_seen_rows[index] = true,
-                    Verdict::SawNothing if is_varied[index] => {}
-                    verdict if !is_varied[index] => reports[index] = Some(check.report(&verdict, &bindings)),
+                    Verdict::SawNothing if check.is_varied => {}
+                    verdict if !check.is_varied => reports[index] = Some(check.report(&verdict, &bindings)),
                     _ => {
-                        let shrinker = Shrinker::new(case.clone(), &[&parameters, &tables], &mut Random::new(seed));
+                        let shrinker = Shrinker::new(case.clone(), &[&parameters, tables], &mut Random::new(seed));
                         reports[index] = Some(self.explain(index, shrinker, (number + 1, count, seed)));
                     }
                 }
@@ -99,13 +103,31 @@ impl Cases<'_> {
             .collect()
     }
 
-    /// The test with the parameters of `case`, or the report of a panic in its body.
+    /// The variant for `values`, which is built unless it is `known`.
+    fn variant<'v>(&self, known: &'v mut Vec<Variant>, values: &Case, count: usize) -> Result<&'v Variant, String> {
+        for at in 0..known.len() {
+            if (0..values.len()).all(|nth| values[nth][0][0].is_same(&known[at].values[nth][0][0])) {
+                return Ok(&known[at]);
+            }
+        }
+        let test = self.build(values)?;
+        known.truncate(MOST_VARIANTS - 1);
+        known.push(Variant { values: values.clone(), tables: Drawer::new(&test.tables, &clues(&test), count), test });
+        Ok(&known[known.len() - 1])
+    }
+
+    /// The test with the parameters of `case`, or the report of a panic or a `return` in its body.
     fn build(&self, case: &Case) -> Result<Rc<Test>, String> {
         let Some(body) = self.body else { return Ok(self.first.clone()) };
         let values = case[..self.first.parameters.len()].iter().map(|table| table[0][0].clone()).collect();
         let mut test = Test { values, ..Test::new(self.first.keep_order) };
-        match catch(|| body(&mut test)) {
-            Ok(()) => Ok(Rc::new(test)),
+        let outcome = catch(|| body(&mut test));
+        let test = test.for_cases();
+        match outcome {
+            Ok(()) if !test.checks.is_empty() && test.checks.len() == self.first.checks.len() => Ok(test),
+            Ok(()) => {
+                Err("the test returns early for some values of its parameters; leave those out in `any(…)`".into())
+            }
             Err(panic) => {
                 let place = panic.location.as_deref().unwrap_or("the test");
                 Err(format!("{place}: {panic}\n\n  It panicked with:\n\n{}", paste::parameters(&self.first, case)))
@@ -177,10 +199,7 @@ impl Cases<'_> {
 }
 
 fn draw(drawer: &Drawer, specs: &[Spec], number: usize, random: &mut Random) -> (Case, Vec<Binding>) {
-    drawer.draw(specs, number, random).unwrap_or_else(|(index, problem)| {
-        let site = specs[index].input.site;
-        panic!("{site}: `{}` cannot be generated: {problem}", site.text)
-    })
+    drawer.draw(specs, number, random).unwrap_or_else(|(index, problem)| specs[index].refuse(&problem))
 }
 
 fn is_slow(check: &Check) -> bool {
@@ -188,6 +207,15 @@ fn is_slow(check: &Check) -> bool {
 }
 
 impl Test {
+    /// The test once its body has run.
+    pub(super) fn for_cases(mut self) -> Rc<Self> {
+        self.unfinished.0 = None;
+        for at in 0..self.checks.len() {
+            self.checks[at].is_varied = !self.parameters.is_empty() || self.reads_generated(&self.checks[at]);
+        }
+        Rc::new(self)
+    }
+
     fn case_count(&self) -> usize {
         self.cases.unwrap_or(if self.checks.iter().any(is_slow) { SLOW_CASES } else { DEFAULT_CASES })
     }

@@ -27,12 +27,6 @@ impl Generator {
         Self { spec: Spec::new(Flow::input(site, fields.to_vec(), Vec::new()).plan), schema }
     }
 
-    #[track_caller]
-    pub(super) fn refuse(&self, problem: &str) -> ! {
-        let site = self.spec.input.site;
-        panic!("{site}: `{}` cannot be generated: {problem}", site.text)
-    }
-
     fn positions(&self, columns: &[&str]) -> Vec<usize> {
         columns.iter().map(|column| self.spec.input.position(column)).collect()
     }
@@ -69,7 +63,7 @@ impl Generator {
     fn set_range(&mut self, column: &str, start: Option<Datum>, end: Option<Datum>, is_inclusive: bool) {
         match Domain::range(&self.spec.input.field(column).ty.kind, start, end, is_inclusive) {
             Some(range) => self.set(column, range),
-            None => self.refuse(&format!("the range of `{column}` has no value in it")),
+            None => self.spec.refuse(&format!("the range of `{column}` has no value in it")),
         }
     }
 
@@ -93,13 +87,13 @@ impl Generator {
         let most = end.map(|end| end.and_then(|end| end.checked_sub(usize::from(!is_inclusive))));
         match (start.unwrap_or(Some(0)), most) {
             (Some(least), _) if least.max(most.flatten().unwrap_or(0)) > MOST_ROWS => {
-                self.refuse(&format!("`.rows(…)` allows at most {MOST_ROWS} rows"))
+                self.spec.refuse(&format!("`.rows(…)` allows at most {MOST_ROWS} rows"))
             }
             (Some(least), None) => (self.spec.least_rows, self.spec.most_rows) = (least, None),
             (Some(least), Some(Some(most))) if least <= most => {
                 (self.spec.least_rows, self.spec.most_rows) = (least, Some(most))
             }
-            _ => self.refuse("`.rows(…)` allows no number of rows"),
+            _ => self.spec.refuse("`.rows(…)` allows no number of rows"),
         }
     }
 
@@ -108,7 +102,7 @@ impl Generator {
         if let Some((key, size)) = self.spec.scarcest_key().filter(|&(_, size)| size < self.spec.least_rows as u128) {
             let names: Vec<_> = key.iter().map(|&column| &*self.spec.fields()[column].name).collect();
             let (wanted, values) = (self.spec.least_rows, print::count(size as usize, "value"));
-            self.refuse(&format!(
+            self.spec.refuse(&format!(
                 "`.rows(…)` asks for at least {wanted}, but `.unique({})` has only {values} to give",
                 names.join(", ")
             ));
@@ -190,7 +184,7 @@ impl<T: Drawn> Choices<T> {
 
     fn datum(generator: &Generator, value: &T) -> Datum {
         Datum::of(value, &T::Column::column_type(), Rounding::Exact)
-            .unwrap_or_else(|problem| generator.refuse(&problem))
+            .unwrap_or_else(|problem| generator.spec.refuse(&problem))
     }
 
     pub fn all() -> Self {
@@ -200,7 +194,7 @@ impl<T: Drawn> Choices<T> {
     pub fn list<const N: usize>(values: [T; N]) -> Self {
         Self::new(move |generator, name| {
             if N == 0 {
-                generator.refuse("its list has no value in it");
+                generator.spec.refuse("its list has no value in it");
             }
             generator.set(name, Domain::List(values.iter().map(|value| Self::datum(generator, value)).collect()));
         })

@@ -7,8 +7,6 @@ mod file;
 mod generator;
 mod paste;
 
-use std::rc::Rc;
-
 use cases::{Body, Cases};
 pub use expectations::*;
 #[cfg(feature = "files")]
@@ -37,6 +35,23 @@ pub struct Test {
     parameter_types: Vec<String>,
     /// Their values in this case. There are none when the body is first run, to find out what it declares.
     values: Vec<Datum>,
+    unfinished: Unfinished,
+}
+
+/// The latest check that has yet to run. A `return` in the test's body would otherwise drop it, and pass.
+#[derive(Default)]
+struct Unfinished(Option<&'static Site>);
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        if let Some(site) = self.0
+            && !std::thread::panicking()
+        {
+            panic!(
+                "{site}: this check never ran: checks run after the last statement, and the test returned before it"
+            );
+        }
+    }
 }
 
 impl Test {
@@ -77,7 +92,7 @@ impl Test {
             let specs = std::slice::from_ref(&generator.spec);
             match Drawer::new(specs, &Clues::default(), 0).draw(specs, 0, &mut Random::new(0)) {
                 Ok((tables, _)) => tables[0][0][0].clone(),
-                Err((_, problem)) => generator.refuse(&problem),
+                Err((_, problem)) => generator.spec.refuse(&problem),
             }
         });
         self.parameters.push(generator.spec);
@@ -98,6 +113,7 @@ impl Test {
     }
 
     pub fn expect(&mut self, site: &'static Site, flow: &Flow, expectation: Expectation) {
+        self.unfinished.0 = Some(site);
         self.checks.push(Check::new(site, flow.plan.clone(), expectation, self.keep_order));
     }
 
@@ -108,11 +124,12 @@ impl Test {
     /// # Panics
     /// With the report of each check that fails.
     #[track_caller]
-    pub fn finish(self) {
+    pub fn finish(mut self) {
+        self.unfinished.0 = None;
         fail_with(&if self.tables.is_empty() {
             self.run_once()
         } else {
-            Cases { first: Rc::new(self), body: None }.run()
+            Cases { first: self.for_cases(), body: None }.run()
         });
     }
 
@@ -120,7 +137,7 @@ impl Test {
     #[track_caller]
     pub fn finish_each(mut self, body: Body<'_>) {
         body(&mut self);
-        fail_with(&Cases { first: Rc::new(self), body: Some(body) }.run());
+        fail_with(&Cases { first: self.for_cases(), body: Some(body) }.run());
     }
 
     fn run_once(&self) -> Vec<String> {
