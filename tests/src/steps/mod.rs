@@ -4,3 +4,4 @@ mod aggregates;
 mod groups;
 mod joins;
 mod row_wise;
+mod wrong;
