@@ -30,7 +30,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "case", title: "Time per case", measure: in_process::pivot_test },
     Section { name: "property", title: "Property test", measure: in_process::property_test },
     Section { name: "overhead", title: "Overhead per call of an engine", measure: overhead::engine_calls },
-    Section { name: "compare", title: "Comparing two tables of 1M rows", measure: compare::large_tables },
+    Section { name: "compare", title: "Expectations", measure: compare::expectations },
     Section { name: "streams", title: "Streams of 10M events", measure: streams::events_per_second },
     Section { name: "steps", title: "Steps on 10M rows", measure: steps::workloads },
     Section { name: "jobs", title: "A job on large files", measure: jobs::weblog_report },

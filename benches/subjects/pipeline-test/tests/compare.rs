@@ -1,18 +1,22 @@
-//! Times `expect a == b` on large tables beside a sort, and prints each time in nanoseconds.
+//! Times each form of expectation, with its reruns, and prints lines of a form, a number of rows and nanoseconds.
+//! `benches/compare/peers.py` has the same tables.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::panic::catch_unwind;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use pipeline_test::prelude::*;
 
-const ROWS: u64 = 1_000_000;
-const ROUNDS: usize = 5;
+const SIZES: [u64; 3] = [10, 100_000, 1_000_000];
+/// The row of the actual table that is spoiled to make a check fail.
+const SPOILED: u64 = 1;
 
 thread_local! {
-    /// When the tables had been loaded. A test's checks run after its last statement.
+    static ROWS: Cell<u64> = const { Cell::new(0) };
+    static IS_SPOILED: Cell<bool> = const { Cell::new(false) };
+    /// When the tables had been loaded.
     static LOADED: Cell<Instant> = Cell::new(Instant::now());
+    static TAKEN: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 #[derive(Schema, Clone, Debug)]
@@ -29,85 +33,178 @@ struct Floats {
     c: f64,
 }
 
-fn noise(row: u64, column: u8) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((row, column))
+/// Different for each row and column.
+fn noise(row: u64, column: u64) -> u64 {
+    let stir = |bits: u64| (bits ^ bits >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    stir(stir(stir(row * 8 + column + 1)))
 }
 
-fn fraction(row: u64, column: u8) -> f64 {
-    noise(row, column) as f64 / u64::MAX as f64
+fn fraction(row: u64, column: u64) -> f64 {
+    (noise(row, column) >> 11) as f64 / (1_u64 << 53) as f64
 }
 
-fn mixed_row(row: u64, error: f64) -> Mixed {
-    Mixed { a: noise(row, 0).cast_signed(), b: format!("user{}", noise(row, 1) % 1000), c: fraction(row, 2) + error }
+/// Off by up to `error`, either way.
+fn measured(row: u64, column: u64, error: f64) -> f64 {
+    fraction(row, column) + error * (2.0 * fraction(row, column + 4) - 1.0)
 }
 
-fn floats_row(row: u64, error: f64) -> Floats {
-    Floats { a: fraction(row, 0), b: fraction(row, 1), c: fraction(row, 2) + error }
+fn mixed(row: u64, error: f64) -> Mixed {
+    Mixed { a: noise(row, 0).cast_signed(), b: format!("user{}", noise(row, 1) % 1000), c: measured(row, 2, error) }
 }
 
-fn in_order<R>(row: fn(u64, f64) -> R) -> Vec<R> {
-    (0..ROWS).map(|number| row(number, 0.0)).collect()
+fn floats(row: u64, error: f64) -> Floats {
+    Floats { a: measured(row, 0, error), b: measured(row, 1, error), c: measured(row, 2, error) }
 }
 
-/// The same rows in another order, with one wrong cell in `wrong` of them.
-fn shuffled<R>(row: fn(u64, f64) -> R, wrong: u64) -> Vec<R> {
-    let mut numbers: Vec<_> = (0..ROWS).collect();
-    numbers.sort_by_cached_key(|&number| noise(number, 3));
-    numbers.into_iter().map(|number| row(number, if number < wrong { 7.5 } else { 0.0 })).collect()
+fn is_spoiled(row: u64) -> bool {
+    row == SPOILED && IS_SPOILED.get()
 }
 
-fn time(label: &str, run: impl Fn()) {
-    for _ in 0..ROUNDS {
-        run();
-        println!("{label} {}", LOADED.get().elapsed().as_nanos());
-    }
+fn actual_mixed() -> impl Iterator<Item = Mixed> {
+    (0..ROWS.get()).map(|row| if is_spoiled(row) { Mixed { c: -1e9, ..mixed(0, 0.0) } } else { mixed(row, 0.0) })
 }
 
-macro_rules! shape {
-    ($name:ident, $schema:ident, $row:ident) => {
-        mod $name {
-            use super::*;
+fn actual_floats() -> impl Iterator<Item = Floats> {
+    (0..ROWS.get()).map(|row| if is_spoiled(row) { Floats { c: -1e9, ..floats(0, 0.0) } } else { floats(row, 0.0) })
+}
 
-            pipeline! {
-                fn sorted(table: Table<$schema>) -> { .. } { table.sort_by(a, b, c) }
-            }
+fn ordered_by(key: fn(u64) -> i64) -> impl Iterator<Item = u64> {
+    let mut rows: Vec<_> = (0..ROWS.get()).collect();
+    rows.sort_by_cached_key(|&row| key(row));
+    rows.into_iter()
+}
 
-            pipeline_test! {
-                #[ignore = "`measure` calls it"]
-                test equal {
-                    given actual: $schema = rows(in_order($row));
-                    given expected: $schema = rows(shuffled($row, 0));
-                    expect actual == expected;
-                    let () = LOADED.set(Instant::now());
-                }
+fn shuffled() -> impl Iterator<Item = u64> {
+    ordered_by(|row| noise(row, 3).cast_signed())
+}
 
-                #[ignore = "it must fail"]
-                test different {
-                    given actual: $schema = rows(in_order($row));
-                    given expected: $schema = rows(shuffled($row, 10));
-                    expect actual == expected;
-                    let () = LOADED.set(Instant::now());
-                }
-            }
+/// The tolerance within which a row of three fractions has about this many others.
+fn tolerance_for(neighbours: f64) -> f64 {
+    (neighbours / ROWS.get() as f64).cbrt() / 2.0
+}
 
-            pub fn measure() {
-                let sort = sorted(shuffled($row, 0));
-                time(concat!(stringify!($name), " sort"), || {
-                    LOADED.set(Instant::now());
-                    sort.batches().unwrap();
-                });
-                time(concat!(stringify!($name), " equal"), equal);
-                time(concat!(stringify!($name), " different"), || assert!(catch_unwind(different).is_err()));
+fn start() {
+    LOADED.set(Instant::now());
+}
+
+/// Called by a second check, so that freeing the tables is not timed.
+fn stop() -> bool {
+    TAKEN.set(LOADED.get().elapsed());
+    true
+}
+
+/// A test in which `actual` is held against `expected`. The checks run after the last statement.
+macro_rules! two_tables {
+    ($name:ident, $schema:ident, $actual:expr, $expected:expr, |$left:ident, $right:ident| $($check:tt)*) => {
+        pipeline_test! {
+            #[ignore = "`measure` calls it"]
+            test $name {
+                given $left: $schema = rows($actual);
+                given $right: $schema = rows($expected);
+                given once = [(n), (1)];
+                let () = start();
+                expect $($check)*;
+                expect once.all(|| stop());
             }
         }
     };
 }
 
-shape!(mixed, Mixed, mixed_row);
-shape!(floats, Floats, floats_row);
+fn near(neighbours: f64) -> impl Iterator<Item = Floats> {
+    let error = 0.9 * tolerance_for(neighbours);
+    shuffled().map(move |row| floats(row, error))
+}
+
+two_tables!(equal, Mixed, actual_mixed(), shuffled().map(|row| mixed(row, 0.0)), |t, wanted| t == wanted);
+two_tables!(computed, Mixed, actual_mixed(), shuffled().map(|row| mixed(row, 0.0)), |t, wanted| t.map(c = |c| c.abs())
+    == wanted);
+two_tables!(equal_floats, Floats, actual_floats(), near(0.0), |t, wanted| t == wanted);
+two_tables!(in_order, Mixed, actual_mixed(), ordered_by(|row| noise(row, 0).cast_signed()).map(|row| mixed(row, 0.0)),
+    |t, wanted| t.sort_by(a) == wanted in order);
+two_tables!(within, Mixed, actual_mixed(), shuffled().map(|row| mixed(row, 0.0009)), |t, wanted| t == wanted within 0.001);
+two_tables!(sparse, Floats, actual_floats(), near(0.01), |t, wanted| t == wanted within tolerance_for(0.01));
+two_tables!(close, Floats, actual_floats(), near(10.0), |t, wanted| t == wanted within tolerance_for(10.0));
+two_tables!(crowded, Floats, actual_floats(), near(300.0), |t, wanted| t == wanted within tolerance_for(300.0));
+two_tables!(contains, Mixed, actual_mixed(), shuffled().filter(|row| row % 10 == SPOILED).map(|row| mixed(row, 0.0)),
+    |t, wanted| t contains wanted);
+
+pipeline_test! {
+    given t: Mixed = rows(actual_mixed());
+    given once = [(n), (1)];
+
+    #[ignore = "`measure` calls it"]
+    test wildcards {
+        let [one, two, three] = [1, 2, 3].map(|row| mixed(row, 0.0));
+        let () = start();
+        expect t contains [(a, b, c), (one.a, _, one.c), (two.a, two.b, _), (three.a, _, _)];
+        expect once.all(|| stop());
+    }
+
+    #[ignore = "`measure` calls it"]
+    test all {
+        let () = start();
+        expect t.all(|b, c| b.starts_with("user") && c >= 0.0);
+        expect once.all(|| stop());
+    }
+
+    #[ignore = "`measure` calls it"]
+    test unique {
+        let () = start();
+        expect t.unique(a);
+        expect once.all(|| stop());
+    }
+
+    #[ignore = "`measure` calls it"]
+    test satisfies {
+        let () = start();
+        expect t satisfies |rows| rows.iter().map(|row| row.c).sum::<f64>() > 0.0;
+        expect once.all(|| stop());
+    }
+}
+
+/// A check that is quick runs at least three times.
+fn time(label: &str, test: fn(), must_pass: bool) {
+    IS_SPOILED.set(!must_pass);
+    let began = Instant::now();
+    for round in 1..=101 {
+        let passed = catch_unwind(test).is_ok();
+        println!("{label} {} {}", ROWS.get(), TAKEN.take().as_nanos());
+        assert_eq!(passed, must_pass, "the verdict of {label} on {} rows", ROWS.get());
+        if began.elapsed() > Duration::from_millis(if round < 3 { 600 } else { 30 }) {
+            break;
+        }
+    }
+}
 
 #[test]
 fn measure() {
-    mixed::measure();
-    floats::measure();
+    macro_rules! named {
+        ($($test:ident),*) => { [$((stringify!($test), $test as fn())),*] };
+    }
+    let forms = named!(
+        equal,
+        computed,
+        equal_floats,
+        in_order,
+        within,
+        sparse,
+        close,
+        crowded,
+        wildcards,
+        contains,
+        all,
+        unique,
+        satisfies
+    );
+    for rows in SIZES {
+        ROWS.set(rows);
+        for (form, test) in forms {
+            // Its augmenting paths are long, so it would take most of a minute.
+            if (form, rows) == ("close", 1_000_000) {
+                continue;
+            }
+            time(form, test, true);
+            time(&format!("{form}_fails"), test, false);
+        }
+    }
 }
