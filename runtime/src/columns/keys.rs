@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, ListArray, StructArray};
+use arrow_buffer::OffsetBuffer;
 use arrow_row::{RowConverter, Rows, SortField};
 use arrow_schema::{DataType, SortOptions};
 
@@ -22,8 +23,11 @@ pub fn canonical(array: &ArrayRef) -> ArrayRef {
         }
         DataType::List(item) => {
             let list = array.as_list::<i32>();
-            let items = canonical(list.values());
-            Arc::new(ListArray::new(item.clone(), list.offsets().clone(), items, list.nulls().cloned()))
+            // A sliced list still holds its neighbours' items, which would be copied again for every slice.
+            let (first, end) = (list.offsets()[0] as usize, list.offsets()[list.len()] as usize);
+            let items = canonical(&list.values().slice(first, end - first));
+            let offsets = OffsetBuffer::from_lengths(list.offsets().lengths());
+            Arc::new(ListArray::new(item.clone(), offsets, items, list.nulls().cloned()))
         }
         DataType::Struct(fields) => {
             let columns = array.as_struct().columns().iter().map(canonical).collect();

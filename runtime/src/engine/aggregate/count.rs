@@ -6,7 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::UInt32Type;
 use arrow_array::{ArrayRef, Int64Array, UInt32Array};
 
-use super::reduction::{Accumulator, Fault};
+use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Field, Kind, Type, take};
 use crate::engine::keys::{KeyTable, NONE};
 use crate::stream::codec::{Durable, Loader, Saver};
@@ -17,6 +17,10 @@ pub struct Counts(Vec<u32>);
 impl Counts {
     fn add(&mut self, slots: &[u32]) {
         let (counts, mut row) = (self.0.as_mut_slice(), 0);
+        if all_in_one(counts.len(), slots) {
+            counts[0] += slots.len() as u32;
+            return;
+        }
         while row < slots.len() {
             if (slots[row] as usize) < counts.len() {
                 counts[slots[row] as usize] += 1;

@@ -4,7 +4,7 @@ use arrow_array::ArrayRef;
 
 use super::exact_sum::ExactSum;
 use super::numbers::float_column;
-use super::reduction::{Accumulator, Fault};
+use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Reader, Type};
 use crate::engine::arrays::floats;
 use crate::stream::codec::{Durable, Loader, Saver};
@@ -29,9 +29,8 @@ impl Accumulator for FloatTotals<'_> {
 
     fn update(&mut self, batch: &Batch, column: usize, slots: &[u32]) {
         let values = floats(&Reader::new(&batch.columns[column], self.ty));
-        if let [(sum, count)] = self.totals.as_mut_slice()
-            && slots.iter().fold(0, |any, slot| any | slot) == 0
-        {
+        if all_in_one(self.totals.len(), slots) {
+            let (sum, count) = &mut self.totals[0];
             sum.add_all(&values);
             *count += values.len() as u32;
             return;

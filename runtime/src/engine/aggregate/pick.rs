@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use arrow_array::{ArrayRef, new_null_array};
 
-use super::reduction::{Accumulator, Fault};
+use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Field, Kind, Reader, Type, Values, compacted, take};
 use crate::engine::arrays::SAME_TYPE;
 use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks, skip_nulls};
@@ -132,6 +132,9 @@ impl Round<'_> {
     }
 
     fn run_numbers<N: Ord + Copy>(&mut self, slots: &[u32], values: &[N], best: &mut [N], better: Ordering) {
+        if all_in_one(best.len(), slots) && self.places[0] != NOWHERE && !beats(values, best[0], better) {
+            return;
+        }
         self.run(slots, |row, slot, is_first| {
             let wins = is_first || values[row].cmp(&best[slot]) == better;
             if wins {
@@ -140,6 +143,11 @@ impl Round<'_> {
             wins
         });
     }
+}
+
+/// Whether any of `values` compares with `best` as `better`.
+fn beats<N: Ord + Copy>(values: &[N], best: N, better: Ordering) -> bool {
+    if better == Ordering::Less { values.iter().any(|&value| value < best) } else { values.iter().any(|&value| value > best) }
 }
 
 impl Accumulator for Picks<'_> {

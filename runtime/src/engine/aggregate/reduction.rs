@@ -31,6 +31,11 @@ pub trait Accumulator: Sized {
     fn emit(&mut self, slots: &[u32]) -> Result<ArrayRef, Fault>;
 }
 
+/// Whether there is one of `count` slots, and it takes every row. Its state can then stay in registers.
+pub fn all_in_one(count: usize, slots: &[u32]) -> bool {
+    count == 1 && slots.iter().fold(0, |any, slot| any | slot) == 0
+}
+
 pub enum Fault {
     /// The slot at this index has no value, for this reason.
     Slot(usize, String),

@@ -6,7 +6,7 @@ use arrow_array::ArrayRef;
 use arrow_buffer::i256;
 
 use super::numbers::{integer_column, mean_column};
-use super::reduction::{Accumulator, Fault};
+use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Reader, Type};
 use crate::engine::arrays::{integers, nulls, wide_integers};
 use crate::stream::codec::{Durable, Loader, Saver};
@@ -76,6 +76,14 @@ impl<W: Word> Accumulator for Totals<'_, W> {
     fn update(&mut self, batch: &Batch, column: usize, slots: &[u32]) {
         let values = W::read(&Reader::new(&batch.columns[column], self.ty));
         let (values, totals, mut row) = (&*values, self.totals.as_mut_slice(), 0);
+        if all_in_one(totals.len(), slots) {
+            let mut total = Total { count: totals[0].count + slots.len() as u32, ..totals[0] };
+            for value in values {
+                value.add_to(&mut total);
+            }
+            totals[0] = total;
+            return;
+        }
         while row < slots.len() {
             if (slots[row] as usize) < totals.len() {
                 let total = &mut totals[slots[row] as usize];

@@ -1,6 +1,7 @@
 //! Cells as words or bytes that are equal for equal keys, and that sort as the cells do. A null has any value.
 
 use arrow_array::{ArrayRef, BinaryViewArray, StringViewArray};
+use arrow_buffer::ToByteSlice;
 use arrow_row::Rows;
 
 use crate::columns::keys::KeyEncoder;
@@ -19,7 +20,8 @@ pub fn float_of_rank(rank: u64) -> f64 {
 }
 
 /// Writes a word for each cell of a column of at most 64 bits to `words[first]`, `words[first + stride]`, and so on.
-pub(super) fn write_ranks(column: &Reader<'_>, words: &mut [u64], first: usize, stride: usize) {
+/// The word of a signed integer has the bits `sign` flipped.
+pub(super) fn write_words(column: &Reader<'_>, sign: u64, words: &mut [u64], first: usize, stride: usize) {
     macro_rules! write {
         ($values:ident, |$row:ident| $word:expr) => {{
             let (mut $row, rows) = (0, $values.len());
@@ -36,10 +38,10 @@ pub(super) fn write_ranks(column: &Reader<'_>, words: &mut [u64], first: usize, 
     }
     match column.values {
         Values::Bool(values) => write!(values, |row| values.value(row) as u64),
-        Values::I8(values) => write!(values, |row| values[row] as u64 ^ SIGN),
-        Values::I16(values) => write!(values, |row| values[row] as u64 ^ SIGN),
-        Values::I32(values) => write!(values, |row| values[row] as u64 ^ SIGN),
-        Values::I64(values) => write!(values, |row| values[row] as u64 ^ SIGN),
+        Values::I8(values) => write!(values, |row| values[row] as u64 ^ sign),
+        Values::I16(values) => write!(values, |row| values[row] as u64 ^ sign),
+        Values::I32(values) => write!(values, |row| values[row] as u64 ^ sign),
+        Values::I64(values) => write!(values, |row| values[row] as u64 ^ sign),
         Values::U8(values) => write!(values, |row| values[row] as u64),
         Values::U16(values) => write!(values, |row| values[row] as u64),
         Values::U32(values) => write!(values, |row| values[row] as u64),
@@ -53,7 +55,7 @@ pub(super) fn write_ranks(column: &Reader<'_>, words: &mut [u64], first: usize, 
 /// A word for each of the `rows` cells of a column of at most 64 bits.
 pub fn ranks(column: &Reader<'_>, rows: usize) -> Vec<u64> {
     let mut words = vec![0; rows];
-    write_ranks(column, &mut words, 0, 1);
+    write_words(column, SIGN, &mut words, 0, 1);
     words
 }
 
@@ -62,6 +64,8 @@ pub enum ByteCells<'a> {
     Text(&'a StringViewArray),
     Bytes(&'a BinaryViewArray),
     Nested(Rows),
+    /// Lists of integers that are `item_bytes` wide, as they lie in memory. These do not sort as the lists do.
+    Integers { offsets: &'a [i32], items: &'a [u8], item_bytes: usize },
 }
 
 impl<'a> ByteCells<'a> {
@@ -73,6 +77,17 @@ impl<'a> ByteCells<'a> {
             Values::List { .. } | Values::Struct(_) => Some(Self::nested(array, false)),
             _ => None,
         }
+    }
+
+    /// Like `new`, for cells that only need to be told apart.
+    pub(super) fn unordered(column: &Reader<'a>, array: &ArrayRef) -> Option<Self> {
+        let Values::List { offsets, items } = &column.values else { return Self::new(column, array) };
+        let (items, item_bytes) = match items.values {
+            Values::I64(values) if !items.ty.nullable => (values.to_byte_slice(), size_of::<i64>()),
+            Values::I32(values) if !items.ty.nullable => (values.to_byte_slice(), size_of::<i32>()),
+            _ => return Self::new(column, array),
+        };
+        Some(Self::Integers { offsets, items, item_bytes })
     }
 
     /// Descending is not the mere reverse of ascending, since nulls inside a cell come last in both.
@@ -87,6 +102,9 @@ impl<'a> ByteCells<'a> {
             Self::Text(values) => values.value(row).as_bytes(),
             Self::Bytes(values) => values.value(row),
             Self::Nested(rows) => rows.row(row).data(),
+            Self::Integers { offsets, items, item_bytes } => {
+                &items[offsets[row] as usize * item_bytes..offsets[row + 1] as usize * item_bytes]
+            }
         }
     }
 
@@ -95,7 +113,7 @@ impl<'a> ByteCells<'a> {
         match self {
             Self::Text(values) => Some(values.views()),
             Self::Bytes(values) => Some(values.views()),
-            Self::Nested(_) => None,
+            Self::Nested(_) | Self::Integers { .. } => None,
         }
     }
 }

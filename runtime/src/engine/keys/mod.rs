@@ -1,7 +1,9 @@
 //! Numbers the distinct keys of a table, and orders cells.
 
 mod cells;
+mod dictionary;
 mod groups;
+mod packing;
 mod table;
 mod words;
 
@@ -33,7 +35,11 @@ pub fn skip_nulls(numbers: &mut [u32], column: &ArrayRef) {
 
 /// Sets the number of each row that is not in `keep` to [`NONE`].
 pub fn skip_unless(numbers: &mut [u32], keep: &arrow_buffer::BooleanBuffer) {
-    for (number, keep) in numbers.iter_mut().zip(keep) {
-        *number |= u32::from(keep).wrapping_sub(1);
+    for (numbers, kept) in numbers.chunks_mut(64).zip(keep.bit_chunks().iter_padded()) {
+        let mut skipped = !kept & u64::MAX >> (64 - numbers.len());
+        while skipped != 0 {
+            numbers[skipped.trailing_zeros() as usize] = NONE;
+            skipped &= skipped - 1;
+        }
     }
 }

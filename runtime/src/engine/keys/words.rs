@@ -40,10 +40,10 @@ const FREE: u64 = u64::MAX;
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A dense table takes no more memory than a hashed one while its range is at most this many times its keys.
 const MOST_SPARSE: u64 = 12;
-/// Beyond this many words a table is not in the cache.
-const CACHED_WORDS: usize = 1 << 20;
-/// How many keys' slots are fetched from memory side by side.
-const FETCHED_KEYS: usize = 128;
+/// How many keys are first looked for at their home slots alone, before the rest of them are searched for.
+const GLANCED_KEYS: usize = 512;
+/// A bit for each of those keys.
+type Marks = [u64; GLANCED_KEYS / 64];
 
 #[inline(always)]
 fn mix(word: u64) -> u64 {
@@ -65,6 +65,21 @@ macro_rules! with_width {
             _ => $body,
         }
     };
+}
+
+/// Evaluates `$body` for each row that is marked, in order. The first mark stands for the row `$first`.
+macro_rules! each_marked {
+    ($marks:ident, $first:ident, $row:ident => $body:expr) => {{
+        let mut word = 0;
+        while word < GLANCED_KEYS / 64 {
+            while $marks[word] != 0 {
+                let $row = $first + word * 64 + $marks[word].trailing_zeros() as usize;
+                $marks[word] &= $marks[word] - 1;
+                $body;
+            }
+            word += 1;
+        }
+    }};
 }
 
 impl WordTable {
@@ -100,11 +115,9 @@ impl WordTable {
                 }
             }
             Layout::Hashed(table) => with_width!(width => while row < found.len() {
-                let end = table.fetch(words, row, found.len(), width);
-                while row < end {
-                    found[row] = table.probe(words, row * width, width).0;
-                    row += 1;
-                }
+                let mut marks = table.glance(words, found, row, width, true);
+                each_marked!(marks, row, marked => found[marked] = table.probe(words, marked * width, width).0);
+                row += GLANCED_KEYS;
             }),
         }
     }
@@ -140,19 +153,27 @@ impl WordTable {
         };
         let entries = entries.chunks_exact(width + 1).filter(|entry| entry[0] != FREE);
         if width == 1 {
-            let widen = |(least, most): (u64, u64), entry: &[u64]| (least.min(entry[1]), most.max(entry[1]));
-            let (least, most) = entries.clone().fold((next, next), widen);
-            if most - least < MOST_SPARSE * len as u64 {
-                let margin = (most - least) / 4 + 1;
-                let mut numbers = vec![NONE; (most - least + 2 * margin) as usize];
-                entries.for_each(|entry| numbers[(entry[1] - least + margin) as usize] = entry[0] as u32);
+            // As signed numbers, so that those on both sides of zero lie together.
+            let widen = |(least, most): (i64, i64), entry: &[u64]| (least.min(entry[1] as i64), most.max(entry[1] as i64));
+            let (least, most) = entries.clone().fold((next as i64, next as i64), widen);
+            let (range, least) = (most.abs_diff(least), least as u64);
+            if range < MOST_SPARSE * len as u64 {
+                let margin = range / 4 + 1;
+                let mut numbers = vec![NONE; (range + 2 * margin) as usize];
+                entries.for_each(|entry| numbers[(entry[1].wrapping_sub(least) + margin) as usize] = entry[0] as u32);
                 self.layout = Layout::Dense { least: least.wrapping_sub(margin), numbers };
                 return;
             }
         }
         // While it fits in the cache, a sparse table saves the mispredicted branch of a collision.
         let room = (len + 1).next_power_of_two();
-        let mut table = Hashed::new(width, room.ilog2() + if room <= 1024 { 3 } else { 1 }, room, seed);
+        let spare_bits = match room {
+            ..=256 => 4,
+            257..=4096 => 3,
+            4097..=32_768 => 2,
+            _ => 1,
+        };
+        let mut table = Hashed::new(width, room.ilog2() + spare_bits, room, seed);
         with_width!(width => for entry in entries {
             table.fill(table.probe(entry, 1, width).1, entry[0], entry, 1, width);
         });
@@ -204,16 +225,34 @@ impl Hashed {
         ((hash as u128 * GOLDEN_RATIO as u128) as u64 >> (64 - self.bits)) as usize
     }
 
-    /// Brings the slots of some keys from `row` on into the cache, and gives the row after them.
+    /// Numbers those of the next keys from `row` on that are in their home slots, and marks the others. With no branch
+    /// to mispredict, their slots come from memory side by side. If `free_settles`, a key whose home is free is done too.
     #[inline(always)]
-    fn fetch(&self, words: &[u64], row: usize, rows: usize, width: usize) -> usize {
-        if self.slots.len() <= CACHED_WORDS {
-            return rows;
+    fn glance(&self, words: &[u64], found: &mut [u32], row: usize, width: usize, free_settles: bool) -> Marks {
+        let (mut marks, rows) = ([0; _], found.len() - row);
+        if rows < 64 {
+            marks[0] = (1 << rows) - 1;
+            return marks;
         }
-        let end = rows.min(row + FETCHED_KEYS);
-        let touch = |all, row: usize| all ^ self.slots[self.home(words, row * width, width) * (width + 1)];
-        std::hint::black_box((row..end).fold(0, touch));
-        end
+        let keys = words[row * width..].chunks(64 * width);
+        for ((mark, found), keys) in marks.iter_mut().zip(found[row..].chunks_mut(64)).zip(keys) {
+            let mut reversed = 0_u64;
+            for (found, key) in found.iter_mut().zip(keys.chunks_exact(width)) {
+                let start = self.home(key, 0, width) * (width + 1);
+                let slot = &self.slots[start..start + width + 1];
+                let (mut word, mut difference) = (0, 0);
+                while word < width {
+                    difference |= slot[1 + word] ^ key[word];
+                    word += 1;
+                }
+                let is_free = slot[0] == FREE;
+                let is_open = if free_settles { (difference != 0) & !is_free } else { (difference != 0) | is_free };
+                *found = slot[0] as u32;
+                reversed = reversed << 1 | is_open as u64;
+            }
+            *mark = reversed.reverse_bits() >> (64 - found.len());
+        }
+        marks
     }
 
     /// The number of the key at `words[at..]` or else [`NONE`], and the slot where it is or would go.
@@ -238,22 +277,22 @@ impl Hashed {
     #[inline(always)]
     fn insert(&mut self, len: &mut usize, words: &[u64], found: &mut [u32], mut row: usize, width: usize) -> usize {
         while row < found.len() {
-            let end = self.fetch(words, row, found.len(), width);
-            while row < end {
-                let (mut number, slot) = self.probe(words, row * width, width);
+            let mut marks = self.glance(words, found, row, width, false);
+            each_marked!(marks, row, marked => {
+                let (mut number, slot) = self.probe(words, marked * width, width);
                 if number == NONE {
                     if *len == self.room || (self.seed == 0 && self.collisions > 4 * *len + 64) {
-                        return row;
+                        return marked;
                     }
                     number = *len as u32;
-                    self.fill(slot, number as u64, words, row * width, width);
+                    self.fill(slot, number as u64, words, marked * width, width);
                     *len += 1;
                 }
-                found[row] = number;
-                row += 1;
-            }
+                found[marked] = number;
+            });
+            row += GLANCED_KEYS;
         }
-        row
+        found.len()
     }
 
     #[inline(always)]
