@@ -87,7 +87,15 @@ WORKLOADS = [
         V,
         normalise=lambda it: it.with_columns(pl.col("r").list.sort()),
     ),
-    of_1000("fold", "fold_integer", c.AMOUNTS, "bit_xor(v)", V.bitwise_xor()),
+    # Polars and DataFusion have no fold of a group that runs outside Python.
+    Workload(
+        "fold, 1,000 groups",
+        "fold_integer",
+        {"t": {"k": SOME, "v": c.AMOUNTS, "id": c.ROW_NUMBERS}},
+        duckdb="select k, list_reduce(list(v order by id), lambda digest, v: (digest * 31 + v) % 1000003) as r"
+        " from t group by k",
+        shrink=5,
+    ),
     Workload(
         "first and last, 1,000 groups",
         "first_and_last",

@@ -30,6 +30,7 @@ impl Batch {
         Self { columns: fields.iter().map(|field| new_empty_array(&field.ty.kind.storage())).collect(), rows: 0 }
     }
 
+    /// `fields` give the columns where there is no batch.
     pub fn concat(fields: &[Field], batches: &[Self]) -> Self {
         match batches {
             [] => Self::empty(fields),
@@ -44,7 +45,7 @@ impl Batch {
                     }
                 };
                 let rows = batches.iter().map(|batch| batch.rows).sum();
-                Self { columns: (0..fields.len()).map(column).collect(), rows }
+                Self { columns: (0..batches[0].columns.len()).map(column).collect(), rows }
             }
         }
     }

@@ -1,15 +1,17 @@
 //! Small operations on arrays and batches that several steps share.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
+use arrow_schema::DataType;
 
 use super::keys::NONE;
 use super::live::at_row;
-use crate::columns::{Batch, Field, Name, Reader, Values};
-use crate::plan::{Computed, Error, Function, Plan};
+use crate::columns::{Batch, Field, Name, Reader, Values, take};
+use crate::plan::{Computed, Error, Function, Plan, Site};
 
 pub const SAME_TYPE: &str = "the arrays of one column have one type";
 
@@ -19,6 +21,53 @@ pub fn row_count(batches: &[Batch]) -> usize {
         rows += batch.rows;
     }
     rows
+}
+
+/// The rows of `batches` as one batch, for the step at `site`. `fields` give the columns where there is no batch.
+pub fn concat(site: &'static Site, fields: &[Field], batches: &[Batch]) -> Result<Batch, Error> {
+    let mut column = 0;
+    while batches.len() > 1 && column < batches[0].columns.len() {
+        if batches[0].columns[column].data_type().is_nested() {
+            check_items(site, batches.iter().map(|batch| (&batch.columns[column], 0..batch.rows)).collect())?;
+        }
+        column += 1;
+    }
+    Ok(Batch::concat(fields, batches))
+}
+
+/// The cells at `rows`, any of which may be there many times, for the step at `site`.
+pub fn repeated(site: &'static Site, column: &ArrayRef, rows: &UInt32Array) -> Result<ArrayRef, Error> {
+    if column.data_type().is_nested() {
+        check_items(site, rows.iter().flatten().map(|row| (column, row as usize..row as usize + 1)).collect())?;
+    }
+    Ok(take(column, rows))
+}
+
+/// Refuses cells whose lists, at any depth, have more items than one array can number.
+fn check_items(site: &'static Site, mut cells: Vec<(&ArrayRef, Range<usize>)>) -> Result<(), Error> {
+    match cells.first().map(|(array, _)| array.data_type()) {
+        Some(DataType::List(_)) => {
+            let mut items = 0;
+            for (array, rows) in &mut cells {
+                let list = array.as_list::<i32>();
+                (*array, *rows) =
+                    (list.values(), list.offsets()[rows.start] as usize..list.offsets()[rows.end] as usize);
+                items += rows.len();
+            }
+            if i32::try_from(items).is_err() { Err(too_many_items(site)) } else { check_items(site, cells) }
+        }
+        Some(DataType::Struct(fields)) => (0..fields.len()).try_for_each(|field| {
+            check_items(
+                site,
+                cells.iter().map(|(array, rows)| (array.as_struct().column(field), rows.clone())).collect(),
+            )
+        }),
+        _ => Ok(()),
+    }
+}
+
+pub fn too_many_items(site: &'static Site) -> Error {
+    Error::step(site, "overflow: the lists that this step holds together have over 2^31 items in all")
 }
 
 /// Where each of `names` stands in the result of `plan`.
@@ -59,10 +108,11 @@ pub fn nulls(rows: usize, is_valid: impl Fn(usize) -> bool) -> Option<NullBuffer
 
 /// Indices for `take`, with a null for each [`NONE`].
 pub fn indices(mut rows: Vec<u32>) -> UInt32Array {
-    let nulls = nulls(rows.len(), |index| rows[index] != NONE);
-    if nulls.is_some() {
-        rows.iter_mut().for_each(|row| *row = if *row == NONE { 0 } else { *row });
+    if !rows.contains(&NONE) {
+        return rows.into();
     }
+    let nulls = Some(NullBuffer::new(BooleanBuffer::collect_bool(rows.len(), |index| rows[index] != NONE)));
+    rows.iter_mut().for_each(|row| *row = if *row == NONE { 0 } else { *row });
     UInt32Array::new(rows.into(), nulls)
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::arrays::row_count;
+use super::arrays::{concat, row_count};
 use super::live::Live;
 use super::read::{self, Feed, Piece, Pieces};
 use super::{Settings, threads};
@@ -129,7 +129,7 @@ impl<'a> Flow<'a> {
     pub fn whole(self, input: &Plan, reader: &Plan) -> Result<Batch, Error> {
         let batches = self.collect()?;
         check_size(reader, row_count(&batches))?;
-        Ok(Batch::concat(&input.fields, &batches))
+        concat(reader.site, &input.fields, &batches)
     }
 
     /// Pours each partition into a state of its own, and merges them in order.
@@ -151,10 +151,7 @@ impl<'a> Flow<'a> {
         if parts <= 1 {
             return fill(0..rows);
         }
-        let ranges = threads::shares(rows, parts);
-        let states: Vec<Result<S, Error>> =
-            if rows < threads::LARGE { ranges.into_iter().map(fill).collect() } else { threads::map(ranges, &fill) };
-        let mut states = states.into_iter();
+        let mut states = threads::map_for(rows, threads::shares(rows, parts), &fill).into_iter();
         let mut merged = states.next().expect("there are several parts")?;
         for state in states {
             merged.merge(state?)?;

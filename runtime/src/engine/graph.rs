@@ -3,7 +3,7 @@
 use super::Binding;
 use super::arrays::row_count;
 use super::keys::{NONE, WordTable};
-use crate::columns::Batch;
+use crate::columns::{Batch, Name};
 use crate::plan::{Plan, Step};
 
 pub struct Task<'a> {
@@ -14,8 +14,15 @@ pub struct Task<'a> {
     pub inputs: Vec<usize>,
     /// How many times later tasks read this one.
     pub readers: usize,
-    /// They read none of its rows past this many.
-    pub rows_read: Option<usize>,
+    /// They read no other rows of it.
+    pub wanted: Option<Wanted<'a>>,
+}
+
+/// The first `rows` rows for each key in the columns `per`.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub per: &'a [Name],
+    pub rows: usize,
 }
 
 /// Each node that `plan` needs, once and after its inputs; and how many rows the sources hold, which is
@@ -55,8 +62,8 @@ pub fn tasks<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> (Vec<Task<'a>>, usi
         };
         if let Some((reader, done)) = path.last_mut() {
             let read = &mut tasks[index];
-            read.rows_read = match &reader.plan.step {
-                Step::Limit { keys, rows } if keys.is_empty() && read.readers == 0 => Some(*rows),
+            read.wanted = match &reader.plan.step {
+                Step::Limit { keys, rows } if read.readers == 0 => Some(Wanted { per: keys, rows: *rows }),
                 _ => None,
             };
             read.readers += 1;
@@ -78,5 +85,5 @@ fn task<'a>(plan: &'a Plan, bindings: &'a [Binding]) -> Task<'a> {
             break;
         }
     }
-    Task { plan, rows, inputs: Vec::new(), readers: 0, rows_read: None }
+    Task { plan, rows, inputs: Vec::new(), readers: 0, wanted: None }
 }

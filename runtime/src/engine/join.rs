@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use arrow_array::{UInt32Array, new_null_array};
 
 use super::Settings;
-use super::arrays::{call, indices, truths};
+use super::arrays::{call, indices, repeated, truths};
 use super::flow::{Flow, Output};
 use super::keys::{KeyTable, Members, NONE, skip_nulls};
 use super::live::{Live, placeholder};
@@ -32,7 +32,7 @@ pub fn flow<'a>(
         return Ok(flow);
     }
     let mut batches = flow.collect()?;
-    batches.push(table.unmatched());
+    batches.push(table.unmatched()?);
     Ok(Flow::new(batches, settings))
 }
 
@@ -48,10 +48,8 @@ struct Table<'a> {
     right_columns: Vec<usize>,
     right: Batch,
     keys: KeyTable<'a>,
-    /// The right's rows for each key.
-    members: Members,
-    /// Whether each key is in one row only, whose number is then the key's own.
-    is_unique: bool,
+    /// The right's rows for each key. There are none if each key is in one row only, whose number is then the key's own.
+    members: Option<Members>,
     /// For a right or a full join, which of the right's rows have had a partner.
     partnered: Vec<AtomicBool>,
 }
@@ -83,7 +81,7 @@ impl<'a> Table<'a> {
         let mut keys = KeyTable::new(right_keys.iter().map(|&key| &right_plan.fields[key].ty).collect(), false);
         let mut groups = keys.insert(&right, &right_keys);
         right_keys.iter().for_each(|&key| skip_nulls(&mut groups, &right.columns[key]));
-        let members = Members::new(&groups, keys.len());
+        let members = (keys.len() < right.rows || groups.contains(&NONE)).then(|| Members::new(&groups, keys.len()));
         let is_kept =
             |column: &usize| !matches!(join.kind, JoinKind::Semi | JoinKind::Anti) && !right_keys.contains(column);
         let tracked = if matches!(join.kind, JoinKind::Right | JoinKind::Full) { right.rows } else { 0 };
@@ -94,7 +92,6 @@ impl<'a> Table<'a> {
             live,
             batch_rows,
             right_columns: (0..right_plan.fields.len()).filter(is_kept).collect(),
-            is_unique: keys.len() == right.rows && members.rows.len() == right.rows,
             partnered: (0..tracked).map(|_| AtomicBool::new(false)).collect(),
             left_keys,
             right_keys,
@@ -109,31 +106,61 @@ impl<'a> Table<'a> {
         matches!(self.kind, JoinKind::Left | JoinKind::Full | JoinKind::Anti)
     }
 
+    /// Whether each left row is paired once only, with a row or with [`NONE`].
+    fn has_one_candidate(&self) -> bool {
+        self.members.is_none() || (matches!(self.kind, JoinKind::Semi | JoinKind::Anti) && self.condition.is_none())
+    }
+
     /// The result for these pairs, whose left rows ascend.
-    fn joined(&self, left: &Batch, Pairs { lefts, rights }: Pairs) -> Batch {
+    fn joined(&self, left: &Batch, Pairs { lefts, rights }: Pairs) -> Result<Batch, Error> {
         if !self.partnered.is_empty() {
             let partners = rights.iter().filter_map(|&row| self.partnered.get(row as usize));
             partners.filter(|flag| !flag.load(Relaxed)).for_each(|flag| flag.store(true, Relaxed));
         }
-        let mut batch = left.clone();
-        self.live.shed(&mut batch);
-        let is_each_once = lefts.len() == left.rows && lefts.iter().zip(0..).fold(true, |all, (&a, b)| all & (a == b));
-        if !is_each_once {
-            batch = batch.take(&lefts.into());
-        }
+        let batch = self.lefts(left, lefts, &|column| self.live.has(column))?;
         self.with_right(batch, &indices(rights))
     }
 
-    fn with_right(&self, mut batch: Batch, rows: &UInt32Array) -> Batch {
-        for &column in &self.right_columns {
-            let is_live = self.live.has(batch.columns.len());
-            batch.columns.push(if is_live { take(&self.right.columns[column], rows) } else { placeholder(batch.rows) });
+    /// These `rows` of the columns of `left` that are wanted.
+    fn lefts(&self, left: &Batch, rows: Vec<u32>, is_wanted: &dyn Fn(usize) -> bool) -> Result<Batch, Error> {
+        let is_each_once = rows.len() == left.rows && rows.iter().zip(0..).fold(true, |all, (&a, b)| all & (a == b));
+        let (mut batch, rows) =
+            (Batch { columns: Vec::with_capacity(self.plan.fields.len()), rows: rows.len() }, rows.into());
+        for column in &left.columns {
+            batch.columns.push(match (is_wanted(batch.columns.len()), is_each_once) {
+                (true, true) => column.clone(),
+                (true, false) => repeated(self.plan.site, column, &rows)?,
+                (false, _) => placeholder(batch.rows),
+            });
         }
-        batch
+        Ok(batch)
+    }
+
+    fn with_right(&self, batch: Batch, rows: &UInt32Array) -> Result<Batch, Error> {
+        self.with_columns(batch, &self.right_columns, rows, &|column| self.live.has(column))
+    }
+
+    /// Adds these `rows` of the right's `columns`, where the places that they come to are wanted.
+    fn with_columns(
+        &self,
+        mut batch: Batch,
+        columns: &[usize],
+        rows: &UInt32Array,
+        is_wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Batch, Error> {
+        for &column in columns {
+            let (column, is_wanted) = (&self.right.columns[column], is_wanted(batch.columns.len()));
+            batch.columns.push(if is_wanted {
+                repeated(self.plan.site, column, rows)?
+            } else {
+                placeholder(batch.rows)
+            });
+        }
+        Ok(batch)
     }
 
     /// The right's rows that had no partner.
-    fn unmatched(&self) -> Batch {
+    fn unmatched(&self) -> Result<Batch, Error> {
         let rows = (0..self.right.rows as u32).filter(|&row| !self.partnered[row as usize].load(Relaxed));
         let rows = UInt32Array::from(rows.collect::<Vec<_>>());
         let left_column = |(column, field): (usize, &Field)| match self.left_keys.iter().position(|&key| key == column)
@@ -147,18 +174,23 @@ impl<'a> Table<'a> {
 }
 
 /// Rows of the left, each with a row of the right or with [`NONE`].
-#[derive(Default)]
 struct Pairs {
     lefts: Vec<u32>,
     rights: Vec<u32>,
 }
 
 impl Pairs {
+    fn drop_lone_rows(&mut self) {
+        if self.rights.contains(&NONE) {
+            self.retain(|_, right| right != NONE);
+        }
+    }
+
     fn retain(&mut self, mut keep: impl FnMut(u32, u32) -> bool) {
-        let mut kept = 0;
-        for index in 0..self.lefts.len() {
-            let (left, right) = (self.lefts[index], self.rights[index]);
-            (self.lefts[kept], self.rights[kept]) = (left, right);
+        let (lefts, rights, mut kept) = (self.lefts.as_mut_slice(), self.rights.as_mut_slice(), 0);
+        for index in 0..lefts.len() {
+            let (left, right) = (lefts[index], rights[index]);
+            (lefts[kept], rights[kept]) = (left, right);
             kept += usize::from(keep(left, right));
         }
         self.lefts.truncate(kept);
@@ -189,7 +221,7 @@ impl Iterator for Probe<'_> {
                 self.test(condition, &mut pairs)?;
             }
             self.settle(&mut pairs);
-            Ok(self.table.joined(&self.left, pairs))
+            self.table.joined(&self.left, pairs)
         })
     }
 }
@@ -199,19 +231,21 @@ impl Probe<'_> {
     fn candidates(&mut self) -> Pairs {
         let table = &*self.table;
         let is_tested = table.condition.is_some();
-        let needs_one = table.is_unique || matches!(table.kind, JoinKind::Semi | JoinKind::Anti);
-        if needs_one && !is_tested {
-            self.row = self.left.rows;
-            let mut rights = std::mem::take(&mut self.keys);
-            if !table.is_unique {
-                let first = |key: u32| table.members.of(key as usize).first().copied().unwrap_or(NONE);
-                rights.iter_mut().filter(|key| **key != NONE).for_each(|key| *key = first(*key));
+        let members = match &table.members {
+            Some(members) if !table.has_one_candidate() => members,
+            members => {
+                self.row = self.left.rows;
+                let mut rights = std::mem::take(&mut self.keys);
+                if let Some(members) = members {
+                    let first = |key: u32| members.of(key as usize).first().copied().unwrap_or(NONE);
+                    rights.iter_mut().filter(|key| **key != NONE).for_each(|key| *key = first(*key));
+                }
+                return Pairs { lefts: (0..self.left.rows as u32).collect(), rights };
             }
-            return Pairs { lefts: (0..self.left.rows as u32).collect(), rights };
-        }
-        let mut pairs = Pairs::default();
+        };
+        let mut pairs = Pairs { lefts: Vec::with_capacity(self.left.rows), rights: Vec::with_capacity(self.left.rows) };
         while self.row < self.left.rows && pairs.lefts.len() < table.batch_rows {
-            let all = if self.keys[self.row] == NONE { &[] } else { table.members.of(self.keys[self.row] as usize) };
+            let all = if self.keys[self.row] == NONE { &[] } else { members.of(self.keys[self.row] as usize) };
             let end = all.len().min(self.done.saturating_add(table.batch_rows - pairs.lefts.len()));
             pairs.rights.extend_from_slice(&all[self.done..end]);
             if end == all.len() && table.keeps_lone_rows() && (is_tested || all.is_empty()) {
@@ -223,37 +257,50 @@ impl Probe<'_> {
         pairs
     }
 
-    /// Drops the pairs of two rows that fail the condition.
+    /// Drops the pairs of two rows that fail the condition. A row's only candidate gives way to [`NONE`].
     fn test(&self, condition: &Condition<'_>, pairs: &mut Pairs) -> Result<(), Error> {
+        let table = &*self.table;
         let mut real = Pairs { lefts: pairs.lefts.clone(), rights: pairs.rights.clone() };
-        real.retain(|_, right| right != NONE);
+        real.drop_lone_rows();
         if real.lefts.is_empty() {
             return Ok(());
         }
-        let mut both = self.left.take(&real.lefts.into());
-        both.columns.extend(self.table.right.project(&condition.right_columns).take(&real.rights.into()).columns);
-        let passed = truths(&call(condition.function, &condition.inputs, &condition.fields, &both)?.columns[0]);
-        let mut passed = passed.iter();
-        pairs.retain(|_, right| right == NONE || passed.next() == Some(true));
+        let rights = real.rights.into();
+        let test = |is_wanted: &dyn Fn(usize) -> bool| {
+            let lefts = table.lefts(&self.left, real.lefts.clone(), is_wanted)?;
+            let both = table.with_columns(lefts, &condition.right_columns, &rights, is_wanted)?;
+            call(condition.function, &condition.inputs, &condition.fields, &both)
+        };
+        // A failure is repeated with every column, to show them.
+        let read_only = test(&|column| condition.inputs.contains(&column));
+        let passed = read_only.map_err(|error| test(&|_| true).err().unwrap_or(error));
+        let (passed, mut tested) = (truths(&passed?.columns[0]), 0);
+        let mut passes = |right: u32| {
+            tested += usize::from(right != NONE);
+            right == NONE || passed.value(tested - 1)
+        };
+        if table.has_one_candidate() {
+            pairs.rights.iter_mut().for_each(|right| *right |= u32::from(passes(*right)).wrapping_sub(1));
+        } else {
+            pairs.retain(|_, right| passes(right));
+        }
         Ok(())
     }
 
     /// Leaves the pairs that this kind of join gives.
     fn settle(&mut self, pairs: &mut Pairs) {
-        let kind = self.table.kind;
-        if matches!(kind, JoinKind::Inner | JoinKind::Right) {
-            if pairs.rights.contains(&NONE) {
-                pairs.retain(|_, right| right != NONE);
-            }
-            return;
+        match (self.table.kind, self.table.has_one_candidate()) {
+            (JoinKind::Inner | JoinKind::Right, _) | (JoinKind::Semi, true) => pairs.drop_lone_rows(),
+            (JoinKind::Left | JoinKind::Full, true) => {}
+            (JoinKind::Anti, true) => pairs.retain(|_, right| right == NONE),
+            (kind, false) => pairs.retain(|left, right| {
+                let is_first = self.matched != left;
+                if right == NONE {
+                    return is_first && kind != JoinKind::Semi;
+                }
+                self.matched = left;
+                kind != JoinKind::Anti && (is_first || kind != JoinKind::Semi)
+            }),
         }
-        pairs.retain(|left, right| {
-            let is_first = self.matched != left;
-            if right == NONE {
-                return is_first && kind != JoinKind::Semi;
-            }
-            self.matched = left;
-            kind != JoinKind::Anti && (is_first || kind != JoinKind::Semi)
-        });
     }
 }

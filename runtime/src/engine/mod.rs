@@ -5,6 +5,7 @@
 
 mod aggregate;
 mod arrays;
+mod buckets;
 mod filter;
 mod flat_map;
 mod flow;
@@ -49,6 +50,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self { batch_rows: 8192, partitions: None }
     }
+}
+
+/// A size at which one way of working gives way to another. The unit tests have their own, so that a few rows reach both.
+const fn tuned(size: usize, in_tests: usize) -> usize {
+    if cfg!(test) { in_tests } else { size }
 }
 
 /// Rows that stand in for the result of the node with this [`Plan::id`].
@@ -145,14 +151,14 @@ fn step<'a>(
         Step::Filter(function) => return Ok(first.then(filter::stage(plan, function, live))),
         Step::Unpivot { columns, .. } => return Ok(first.then(unpivot::stage(plan, columns))),
         Step::Join(join) => return join::flow(plan, join, first, input(1), live, settings),
-        Step::Sort(keys) => return sort::flow(plan, keys, task.rows_read, first, live, settings),
+        Step::Sort(keys) => return sort::flow(plan, keys, task.wanted, first, settings),
         Step::Reverse => reorder::reversed(&first.collect()?),
         Step::Rotate(row) => reorder::rotated(&first.collect()?, *row),
         Step::Refuse(message) => return Err(Error::step(plan.site, *message)),
         Step::Limit { keys, rows } => limit::batches(plan, keys, *rows, &first)?,
         Step::Aggregate { keys, aggregates } => vec![aggregate::batch(plan, keys, aggregates, &first)?],
         Step::Pivot(pivot) => vec![pivot::batch(plan, pivot, &first)?],
-        Step::Over { keys, columns } => vec![over::batch(plan, keys, columns, first)?],
+        Step::Over { keys, columns } => return over::flow(plan, keys, columns, first, settings),
         Step::Union => return first.chain(input(1)),
     };
     Ok(Flow::new(batches, settings))

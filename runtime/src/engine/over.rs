@@ -1,71 +1,169 @@
 //! Adds to each row values from its group.
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array};
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int64Type, UInt32Type};
+use arrow_array::{ArrayRef, UInt32Array};
+use arrow_buffer::ScalarBuffer;
 
-use super::aggregate::{Reduction, call_by_group};
-use super::arrays::{indices, place, positions};
-use super::flow::Flow;
-use super::keys::{Groups, Members, NONE};
-use crate::columns::{Batch, Name, take};
+use super::Settings;
+use super::aggregate::{ByGroup, Labelled, Reduction, relabelled};
+use super::arrays::{concat, indices, place, positions, repeated};
+use super::flow::{Flow, Output, State, check_size};
+use super::keys::{Groups, NONE};
+use crate::columns::{Batch, Name};
 use crate::plan::{Error, Plan, Window};
 
-pub fn batch(plan: &Plan, keys: &[Name], windows: &[Window], flow: Flow<'_>) -> Result<Batch, Error> {
+pub fn flow<'a>(
+    plan: &'a Plan,
+    keys: &[Name],
+    windows: &'a [Window],
+    flow: Flow<'_>,
+    settings: Settings,
+) -> Result<Flow<'a>, Error> {
     let input = &plan.inputs[0];
-    let table = flow.whole(input, plan)?;
-    if table.rows == 0 {
-        return Ok(Batch::empty(&plan.fields));
-    }
     let keys = positions(input, keys);
-    let mut groups = Groups::new(&input.fields, &keys);
-    let mut group_of = Vec::with_capacity(table.rows);
-    for start in (0..table.rows).step_by(CACHED_ROWS) {
-        group_of.extend(groups.assign(&table.slice(start, CACHED_ROWS.min(table.rows - start))));
-    }
-    let members = LazyCell::new(|| Members::new(&group_of, groups.len()));
-    let mut result = table.clone();
-    for window in windows {
-        let column = match window {
-            Window::Number(_) => numbers(&group_of, groups.len()),
-            Window::Shift { column, by, .. } => shifted(&table.columns[input.position(column)], &members, *by),
-            Window::Scan(function) => {
-                let mut places = vec![0; table.rows];
-                members.rows.iter().zip(0..).for_each(|(&row, place)| places[row as usize] = place);
-                take(&call_by_group(function, input, &table, &members)?, &places.into())
-            }
-            Window::Aggregate(aggregate) => {
-                let mut reduction = Reduction::new(aggregate, input);
-                reduction.update(&table, &group_of, groups.len());
-                let all: Vec<_> = (0..groups.len() as u32).collect();
-                take(&reduction.emit(&all, groups.len(), &groups)?, &group_of.clone().into())
-            }
-        };
-        place(&mut result, plan.position(&window.field(input).name), column);
-    }
-    Ok(result)
-}
-
-/// The keys of this many rows stay in the cache between being packed and looked up.
-const CACHED_ROWS: usize = 8192;
-
-fn numbers(group_of: &[u32], groups: usize) -> ArrayRef {
-    let mut counts = vec![0; groups];
-    let number = |&group: &u32| {
-        counts[group as usize] += 1;
-        counts[group as usize]
+    let reduction = |window: &'a Window| match window {
+        Window::Aggregate(aggregate) => Some(Reduction::new(aggregate, input)),
+        _ => None,
     };
-    Arc::new(Int64Array::from(group_of.iter().map(number).collect::<Vec<i64>>()))
+    let mut table = flow.drain(&|| {
+        let reductions = windows.iter().filter_map(reduction).collect();
+        Grouped { plan, groups: Groups::new(&input.fields, &keys), batches: Vec::new(), rows: 0, reductions }
+    })?;
+    if table.rows == 0 {
+        return Ok(Flow::new(Vec::new(), settings));
+    }
+    // Each batch gets a column of indices for each window, and the cells are taken as the batch flows on.
+    let mut batches: Vec<_> = table.batches.iter().map(|(batch, _)| batch.clone()).collect();
+    let mut sources = Vec::with_capacity(windows.len());
+    for window in windows {
+        let (cells, rows) = table.source(window)?;
+        let mut start = 0;
+        for (batch, (_, groups)) in batches.iter_mut().zip(&table.batches) {
+            let rows = rows.as_ref().map_or_else(|| groups.clone(), |rows| rows.slice(start, batch.rows));
+            batch.columns.push(Arc::new(UInt32Array::new(rows, None)));
+            start += batch.rows;
+        }
+        sources.push((cells, plan.position(&window.field(input).name)));
+    }
+    Ok(Flow::new(batches, settings).then(Box::new(move |mut batch| {
+        for (rows, (cells, position)) in batch.columns.split_off(input.fields.len()).iter().zip(&sources) {
+            let rows = rows.as_primitive::<UInt32Type>();
+            let column = match cells {
+                Some(cells) => repeated(plan.site, cells, &indices(rows.values().to_vec()))?,
+                None => Arc::new(rows.unary::<_, Int64Type>(|earlier| i64::from(earlier) + 1)),
+            };
+            place(&mut batch, *position, column);
+        }
+        Ok(Output::One(batch))
+    })))
 }
 
-fn shifted(column: &ArrayRef, members: &Members, by: isize) -> ArrayRef {
-    let mut sources = vec![NONE; column.len()];
-    for rows in members.groups() {
-        for (&earlier, &later) in rows.iter().zip(rows.iter().skip(by.unsigned_abs())) {
-            let (row, source) = if by < 0 { (later, earlier) } else { (earlier, later) };
-            sources[row as usize] = source;
+struct Grouped<'a> {
+    plan: &'a Plan,
+    groups: Groups<'a>,
+    batches: Vec<Labelled>,
+    rows: usize,
+    /// Of the aggregates that are yet to be emitted.
+    reductions: Vec<Reduction<'a>>,
+}
+
+impl State for Grouped<'_> {
+    fn push(&mut self, batch: Batch) -> Result<(), Error> {
+        self.rows += batch.rows;
+        check_size(self.plan, self.rows)?;
+        let groups = self.groups.assign(&batch);
+        for reduction in &mut self.reductions {
+            reduction.update(&batch, &groups, self.groups.len());
         }
+        self.batches.push((batch, groups.into()));
+        Ok(())
     }
-    take(column, &indices(sources))
+
+    fn merge(&mut self, later: Self) -> Result<(), Error> {
+        self.rows += later.rows;
+        check_size(self.plan, self.rows)?;
+        let numbers = self.groups.merge(later.groups);
+        for (reduction, later) in self.reductions.iter_mut().zip(later.reductions) {
+            reduction.merge(later, &numbers, self.groups.len());
+        }
+        self.batches.extend(later.batches.into_iter().map(|labelled| relabelled(labelled, &numbers)));
+        Ok(())
+    }
+}
+
+impl Grouped<'_> {
+    /// The cells of a window's column, and which of them each row gets. With no cells, they count from 1. With no rows,
+    /// each gets its group's.
+    fn source(&mut self, window: &Window) -> Result<(Option<ArrayRef>, Option<ScalarBuffer<u32>>), Error> {
+        let (site, input, count) = (self.plan.site, &self.plan.inputs[0], self.groups.len());
+        Ok(match window {
+            Window::Number(_) => (None, Some(self.counted(&mut vec![0; count]).into())),
+            Window::Shift { column, by, .. } => {
+                let column = [input.position(column)];
+                let parts: Vec<_> = self.batches.iter().map(|(batch, _)| batch.project(&column)).collect();
+                (concat(site, &[], &parts)?.columns.pop(), Some(self.shifted(*by).into()))
+            }
+            Window::Scan(function) => {
+                let groups = ByGroup { site, fields: &input.fields, batches: &self.batches, count };
+                (groups.call(function, input)?.columns.pop(), Some(self.counted(&mut self.starts()).into()))
+            }
+            Window::Aggregate(_) => {
+                let all: Vec<_> = (0..count as u32).collect();
+                (Some(self.reductions.remove(0).emit(&all, count, &self.groups)?), None)
+            }
+        })
+    }
+
+    /// Numbers the rows of each group, from its entry in `next` up.
+    fn counted(&self, next: &mut [u32]) -> Vec<u32> {
+        let mut numbers = Vec::with_capacity(self.rows);
+        for (_, groups) in &self.batches {
+            numbers.extend(groups.iter().map(|&group| {
+                next[group as usize] += 1;
+                next[group as usize] - 1
+            }));
+        }
+        numbers
+    }
+
+    /// How many rows are in the groups before each.
+    fn starts(&self) -> Vec<u32> {
+        let (mut starts, mut total) = (vec![0; self.groups.len()], 0);
+        for (_, groups) in &self.batches {
+            groups.iter().for_each(|&group| starts[group as usize] += 1);
+        }
+        starts.iter_mut().for_each(|start| total += std::mem::replace(start, total));
+        starts
+    }
+
+    /// The row that is `by` rows on from each in its group, or [`NONE`].
+    fn shifted(&self, by: isize) -> Vec<u32> {
+        let (mut neighbours, mut latest, mut row) = (vec![NONE; self.rows], vec![NONE; self.groups.len()], 0);
+        for (_, groups) in &self.batches {
+            for &group in groups {
+                let before = std::mem::replace(&mut latest[group as usize], row);
+                match by.signum() {
+                    -1 => neighbours[row as usize] = before,
+                    0 => neighbours[row as usize] = row,
+                    _ if before != NONE => neighbours[before as usize] = row,
+                    _ => {}
+                }
+                row += 1;
+            }
+        }
+        repeatedly(neighbours, by.unsigned_abs())
+    }
+}
+
+/// Where following `links` this many `times` leads, by doubling.
+fn repeatedly(links: Vec<u32>, times: usize) -> Vec<u32> {
+    if times <= 1 {
+        return links;
+    }
+    let follow = |rows: &[u32]| rows.iter().map(|&row| links.get(row as usize).copied().unwrap_or(NONE)).collect();
+    let even = repeatedly(follow(&links), times / 2);
+    if times.is_multiple_of(2) { even } else { follow(&even) }
 }

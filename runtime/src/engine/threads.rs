@@ -30,6 +30,11 @@ pub fn map<T: Send, R: Send>(items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> V
     results.into_iter().flatten().collect()
 }
 
+/// Like [`map`] if the items have so many `rows` in all that threads are worth it, and otherwise on the calling thread.
+pub fn map_for<T: Send, R: Send>(rows: usize, items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
+    if rows < LARGE { items.into_iter().map(work).collect() } else { map(items, work) }
+}
+
 /// How many results of one item may wait for those of the items before it.
 const MOST_WAITING: usize = 16;
 

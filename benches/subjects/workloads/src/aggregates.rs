@@ -69,7 +69,7 @@ pipeline! {
     }
 
     fn fold_integer(t: { k: i64, v: i64 }) -> { k: i64, r: i64 } {
-        t.group_by(k).agg(r = fold(0, |bits, v| bits ^ v))
+        t.group_by(k).agg(r = fold(0, |digest, v| (digest * 31 + v) % 1_000_003))
     }
 
     fn pivot(t: { k: i64, device: String, v: i64 }) -> { k: i64, phone: Option<i64>, tablet: Option<i64>, desktop: Option<i64> } {

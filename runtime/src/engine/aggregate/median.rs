@@ -1,51 +1,49 @@
 //! The arithmetic of `median`.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Decimal128Type;
+use arrow_array::{Array, ArrayRef, Decimal128Array};
 use arrow_buffer::i256;
 
 use super::numbers::{float_column, mean_column};
 use super::reduction::Fault;
-use crate::columns::Reader;
-use crate::engine::arrays::floats;
-use crate::engine::keys::{Members, float_of_rank, float_rank};
-use crate::engine::threads;
+use crate::columns::{Batch, Kind, Reader};
+use crate::engine::arrays::{floats, nulls, wide_integers};
+use crate::engine::keys::{float_of_rank, float_rank};
 
-/// The middle two of each group's cells, which `cell` gives for each row.
-fn middles<C: Ord + Copy + Send>(members: &Members, cell: impl Fn(usize) -> C + Sync) -> Vec<Option<(C, C)>> {
-    let count = members.bounds.len() - 1;
-    let work = |groups: Range<usize>| {
-        let mut cells = Vec::new();
-        let of_group = |group| {
-            cells.clear();
-            cells.extend(members.of(group).iter().map(|&row| cell(row as usize)));
-            middle_two(&mut cells)
-        };
-        groups.map(of_group).collect::<Vec<_>>()
+/// The lower and the higher middle cell of each group, as integers or the ranks of floats. `bounds` part the groups.
+pub fn middles(column: &Reader<'_>, bounds: &[usize]) -> Batch {
+    let (lows, highs) = if column.ty.kind.is_float() {
+        middle_cells(floats(column).iter().map(|&value| float_rank(value)).collect(), bounds)
+    } else {
+        middle_cells(wide_integers(column).into_owned(), bounds)
     };
-    if members.rows.len() < threads::LARGE {
-        return work(0..count);
-    }
-    threads::map(threads::shares(count, 8 * threads::cores()), &work).into_iter().flatten().collect()
+    let (rows, nulls) = (lows.len(), nulls(lows.len(), |group| bounds[group] < bounds[group + 1]));
+    let column = |cells: Vec<i128>| Arc::new(Decimal128Array::new(cells.into(), nulls.clone())) as ArrayRef;
+    Batch { columns: vec![column(lows), column(highs)], rows }
 }
 
-pub fn medians(column: &Reader<'_>, members: &Members) -> Result<ArrayRef, Fault> {
-    let kind = &column.ty.kind;
-    if !kind.is_float() {
-        let middles = middles(members, |row| column.integer(row));
-        let ratio = |(low, high)| (i256::from_i128(low) + i256::from_i128(high), 2);
-        return mean_column(kind, middles.len(), &mut |group| middles[group].map_or((i256::ZERO, 0), ratio));
+/// The two are one and the same in an odd number of cells.
+fn middle_cells<C: Ord + Copy + Into<i128>>(mut cells: Vec<C>, bounds: &[usize]) -> (Vec<i128>, Vec<i128>) {
+    let (mut lows, mut highs) = (vec![0; bounds.len() - 1], vec![0; bounds.len() - 1]);
+    for group in (0..lows.len()).filter(|&group| bounds[group] < bounds[group + 1]) {
+        let count = bounds[group + 1] - bounds[group];
+        let (below, &mut high, _) = cells[bounds[group]..bounds[group + 1]].select_nth_unstable(count / 2);
+        let low = if count.is_multiple_of(2) { below.iter().copied().max().unwrap_or(high) } else { high };
+        (lows[group], highs[group]) = (low.into(), high.into());
     }
-    let values = floats(column);
-    let middles = middles(members, |row| float_rank(values[row]));
-    let midpoint = |(low, high)| float_of_rank(low).midpoint(float_of_rank(high));
-    Ok(float_column(kind, middles.len(), &mut |group| middles[group].map(midpoint)))
+    (lows, highs)
 }
 
-/// The two middle values, which are one and the same in an odd number of them.
-fn middle_two<T: Ord + Copy>(values: &mut [T]) -> Option<(T, T)> {
-    let count = values.len();
-    let (below, &mut high, _) = (count > 0).then(|| values.select_nth_unstable(count / 2))?;
-    Some((if count.is_multiple_of(2) { *below.iter().max()? } else { high }, high))
+/// The medians of values of `kind` that have these [`middles`].
+pub fn median_column(kind: &Kind, middles: &Batch) -> Result<ArrayRef, Fault> {
+    let [lows, highs] = [0, 1].map(|side| middles.columns[side].as_primitive::<Decimal128Type>());
+    if kind.is_float() {
+        let midpoint = |row| float_of_rank(lows.value(row) as u64).midpoint(float_of_rank(highs.value(row) as u64));
+        return Ok(float_column(kind, middles.rows, &mut |row| lows.is_valid(row).then(|| midpoint(row))));
+    }
+    let total = |row| i256::from_i128(lows.value(row)) + i256::from_i128(highs.value(row));
+    mean_column(kind, middles.rows, &mut |row| if lows.is_valid(row) { (total(row), 2) } else { (i256::ZERO, 0) })
 }

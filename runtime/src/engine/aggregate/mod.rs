@@ -1,5 +1,6 @@
 //! Reduces each group to one row.
 
+mod by_group;
 mod count;
 mod deviation;
 mod exact_sum;
@@ -12,7 +13,7 @@ mod reduction;
 mod total;
 mod updating;
 
-pub use gather::call_by_group;
+pub use by_group::{ByGroup, Labelled, relabelled};
 pub use reduction::{Reduction, inputs};
 pub use updating::Updating;
 

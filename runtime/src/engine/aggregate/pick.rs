@@ -147,7 +147,11 @@ impl Round<'_> {
 
 /// Whether any of `values` compares with `best` as `better`.
 fn beats<N: Ord + Copy>(values: &[N], best: N, better: Ordering) -> bool {
-    if better == Ordering::Less { values.iter().any(|&value| value < best) } else { values.iter().any(|&value| value > best) }
+    if better == Ordering::Less {
+        values.iter().any(|&value| value < best)
+    } else {
+        values.iter().any(|&value| value > best)
+    }
 }
 
 impl Accumulator for Picks<'_> {

@@ -153,7 +153,7 @@ impl<'a> Reduction<'a> {
             }
             Reducer::Stddev(_) => Family::Deviations(Deviations::new(ty())),
             Reducer::Median(_) | Reducer::Collect(_) | Reducer::Fold(_) => {
-                Family::Gathered(Gathered::new(input, reducer, column))
+                Family::Gathered(Gathered::new(input, aggregate, column))
             }
         };
         Self { aggregate, column, condition: aggregate.condition.as_ref().map(|name| input.position(name)), state }

@@ -65,7 +65,11 @@ pub enum ByteCells<'a> {
     Bytes(&'a BinaryViewArray),
     Nested(Rows),
     /// Lists of integers that are `item_bytes` wide, as they lie in memory. These do not sort as the lists do.
-    Integers { offsets: &'a [i32], items: &'a [u8], item_bytes: usize },
+    Integers {
+        offsets: &'a [i32],
+        items: &'a [u8],
+        item_bytes: usize,
+    },
 }
 
 impl<'a> ByteCells<'a> {

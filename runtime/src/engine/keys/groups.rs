@@ -83,11 +83,19 @@ pub struct Members {
 impl Members {
     /// `groups` has the group of each row. A row whose group is not below `count` is left out.
     pub fn new(groups: &[u32], count: usize) -> Self {
+        Self::among(groups, 0, count)
+    }
+
+    /// The same, for the `count` groups from `first` on.
+    pub fn among(groups: &[u32], first: usize, count: usize) -> Self {
         let mut bounds = vec![0; count + 1];
-        for &group in groups {
-            if (group as usize) < count {
-                bounds[group as usize + 1] += 1;
+        let (ends, mut row) = (&mut bounds[1..], 0);
+        while row < groups.len() {
+            let group = (groups[row] as usize).wrapping_sub(first);
+            if group < count {
+                ends[group] += 1;
             }
+            row += 1;
         }
         let mut total = 0;
         for bound in &mut bounds {
@@ -95,21 +103,19 @@ impl Members {
         }
         // Each entry after the first is now the start of the group before it, and ends up as its end.
         let mut rows = vec![0; total];
-        for (row, &group) in groups.iter().enumerate() {
-            if (group as usize) < count {
-                let next = &mut bounds[group as usize + 1];
-                rows[*next] = row as u32;
-                *next += 1;
+        let (places, next, mut row) = (rows.as_mut_slice(), &mut bounds[1..], 0);
+        while row < groups.len() {
+            let group = (groups[row] as usize).wrapping_sub(first);
+            if group < count {
+                places[next[group]] = row as u32;
+                next[group] += 1;
             }
+            row += 1;
         }
         Self { rows, bounds }
     }
 
     pub fn of(&self, group: usize) -> &[u32] {
         &self.rows[self.bounds[group]..self.bounds[group + 1]]
-    }
-
-    pub fn groups(&self) -> impl Iterator<Item = &[u32]> {
-        (0..self.bounds.len() - 1).map(|group| self.of(group))
     }
 }

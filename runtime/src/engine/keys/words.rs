@@ -154,7 +154,8 @@ impl WordTable {
         let entries = entries.chunks_exact(width + 1).filter(|entry| entry[0] != FREE);
         if width == 1 {
             // As signed numbers, so that those on both sides of zero lie together.
-            let widen = |(least, most): (i64, i64), entry: &[u64]| (least.min(entry[1] as i64), most.max(entry[1] as i64));
+            let widen =
+                |(least, most): (i64, i64), entry: &[u64]| (least.min(entry[1] as i64), most.max(entry[1] as i64));
             let (least, most) = entries.clone().fold((next as i64, next as i64), widen);
             let (range, least) = (most.abs_diff(least), least as u64);
             if range < MOST_SPARSE * len as u64 {

@@ -21,6 +21,7 @@ pub fn any_type() -> impl Strategy<Value = Type> + Clone {
     let pair = vec![Field::new("a", optional(Kind::F64)), Field::new("b", Type::list(required(Kind::String)))];
     let mut kinds = vec![Type::list(optional(Kind::F32)).kind, Type::structure("Pair", pair).kind, MONEY, DURATION];
     kinds.extend([Kind::Bool, Kind::I8, Kind::I32, Kind::I64, Kind::U16, Kind::U64, Kind::F32, Kind::F64]);
+    kinds.extend([Kind::I32, Kind::I64].map(|item| Type::list(required(item)).kind));
     kinds.extend([Kind::String, Kind::String, Kind::Bytes]);
     (select(kinds), any::<bool>()).prop_map(|(kind, nullable)| Type { kind, nullable })
 }

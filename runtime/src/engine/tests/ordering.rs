@@ -32,6 +32,31 @@ proptest! {
     }
 
     #[test]
+    fn a_limit_after_a_sort_keeps_the_best_rows_of_each_key(
+        (keys, table) in keyed_table(any_type().prop_map(|ty| vec![ty])),
+        descending: bool,
+        rows in 0..4usize,
+    ) {
+        let mut sorted = table.rows.clone();
+        sorted.sort_by(|a, b| a[keys].compare(&b[keys], descending));
+        let mut kept: Vec<_> = groups(&sorted, keys).into_iter().flat_map(|(_, all)| all.into_iter().take(rows)).collect();
+        kept.sort_by_key(|row| sorted.iter().position(|other| other[keys + 1] == row[keys + 1]));
+        let plan = table.plan("c").then(Step::Sort(vec![SortKey { column: column(keys), descending }]), &STEP);
+        assert_gives(&plan.then(Step::Limit { keys: columns(keys), rows }, &STEP), &kept);
+    }
+
+    #[test]
+    fn a_sort_by_a_copy_of_a_column_gives_both(values in proptest::collection::vec(-40..40i128, 0..100)) {
+        let input = numbers(values.clone());
+        let copies = ["c0", "copy"].map(|name| (column(0), Field::new(name, required(Kind::I64))));
+        let sort = Step::Sort(vec![SortKey { column: "copy".into(), descending: false }]);
+        let mut sorted = values;
+        sorted.sort_unstable();
+        let expected: Vec<_> = sorted.into_iter().map(|value| vec![Cell::Int(value); 2]).collect();
+        assert_gives(&input.then(Step::Project(copies.into()), &STEP).then(sort, &STEP), &expected);
+    }
+
+    #[test]
     fn limit_keeps_the_first_rows_of_each_key((keys, table) in only_keys(), rows in 0..4usize) {
         let firsts = groups(&table.rows, keys).into_iter().flat_map(|(_, all)| all.into_iter().take(rows));
         let mut kept: Vec<_> = firsts.collect();
@@ -49,7 +74,7 @@ proptest! {
     #[test]
     fn over_adds_values_from_the_group(
         (keys, table) in keyed_table(any_type().prop_map(|ty| vec![ty])),
-        by in -2..3isize,
+        by in -3..4isize,
     ) {
         let (input, value, id) = (table.plan("c"), keys, keys + 1);
         let running = |rows: &[Row], at: usize| Cell::Int(rows.iter().map(|row| row[at].int()).sum());

@@ -6,10 +6,12 @@ use std::thread::{self, ThreadId};
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
+use arrow_array::{BooleanArray, ListArray};
+use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 
 use super::model::{self, Cell};
 use super::plans::*;
-use crate::columns::{Batch, Field, Kind, array_of};
+use crate::columns::{Batch, Field, Kind, Type, array_of};
 use crate::engine::flow::check_size;
 use crate::engine::keys::{NONE, WordTable};
 use crate::engine::{Settings, run, threads};
@@ -100,6 +102,43 @@ fn a_large_table_is_grouped_in_first_seen_order() {
         [&integers[..], &[Cell::Float((first + ROWS / 3) as f64)]].concat()
     };
     assert_eq!(model::rows(&plan.fields, &in_three_parts(&plan)), (0..ROWS / 3).map(row).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_large_sort_on_a_first_key_of_one_value_is_shared_and_stable() {
+    let input = large_input();
+    let zero = crate::flow::constant(&STEP, Field::new("zero", required(Kind::I64)), array_of([0_i64]).unwrap());
+    let keys = ["zero".into(), column(1)].map(|column| SortKey { column, descending: false });
+    let plan = input.then(Step::Map { functions: vec![zero], on_error: OnError::Fail }, &STEP);
+    let mut expected: Vec<_> = (0..ROWS).collect();
+    expected.sort_by_cached_key(|&row| scattered(row));
+    let sorted = in_three_parts(&plan.then(Step::Sort(keys.into()), &STEP));
+    assert_eq!(sorted.columns[0].as_primitive::<Int64Type>().values()[..], expected);
+}
+
+/// A table whose every row is one list of 2^26 items.
+fn long_lists(rows: usize) -> Plan {
+    let (item, items) = (required(Kind::Bool), BooleanArray::new(BooleanBuffer::new_unset(1 << 26), None));
+    let list = ListArray::new(item.item_storage(), OffsetBuffer::from_lengths([1 << 26]), Arc::new(items), None);
+    let batches = vec![Batch { columns: vec![Arc::new(list)], rows: 1 }; rows].into();
+    Plan::new(Step::Input { fields: [Field::new("list", Type::list(item))].into(), batches }, Vec::new(), &STEP)
+}
+
+#[test]
+fn more_list_items_than_can_be_numbered_are_refused() {
+    let cross = |inputs| {
+        Plan::new(Step::Join(Join { kind: JoinKind::Inner, keys: Vec::new(), condition: None }), inputs, &STEP)
+    };
+    let plans = [
+        long_lists(32).then(Step::Sort(Vec::new()), &STEP),
+        cross(vec![numbers(0..1), long_lists(32)]),
+        cross(vec![long_lists(1), numbers(0..32)]),
+        cross(vec![numbers(0..99), long_lists(1)]),
+    ];
+    for plan in plans {
+        let error = run(&plan, &[], Settings::default()).unwrap_err().to_string();
+        assert!(error.contains("over 2^31 items"), "{error}");
+    }
 }
 
 #[test]

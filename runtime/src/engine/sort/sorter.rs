@@ -1,95 +1,18 @@
-//! A stable sort, by one 64-bit digit of the keys at a time.
+//! Orders the rows of one batch, stably, by one 64-bit digit of the keys at a time.
 //!
 //! An entry is one word: as much of a digit as fits, above the number of its row. Sorting entries is then sorting
 //! integers, and only the rows that a digit leaves tied go on to the next.
 
-use std::sync::Arc;
+use arrow_buffer::NullBuffer;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, UInt32Array};
-use arrow_buffer::{BooleanBuffer, NullBuffer};
-
-use super::flow::{Flow, Output, State, check_size};
-use super::keys::{ByteCells, ranks};
-use super::live::Live;
-use super::{Settings, threads};
 use crate::columns::{Batch, Reader, Values};
-use crate::plan::{Error, Plan, SortKey};
+use crate::engine::keys::{ByteCells, ranks};
+use crate::engine::{threads, tuned};
+use crate::plan::{Plan, SortKey};
 
-/// With `rows_read`, only that many rows at the start of the result are right.
-pub fn flow<'a>(
-    plan: &'a Plan,
-    keys: &'a [SortKey],
-    rows_read: Option<usize>,
-    mut input: Flow<'a>,
-    live: Live<'a>,
-    settings: Settings,
-) -> Result<Flow<'a>, Error> {
-    if let Some(wanted) = rows_read {
-        input = input.then(Box::new(move |batch| Ok(Output::One(contenders(plan, keys, wanted, batch)))));
-    }
-    let mut table = match rows_read {
-        Some(wanted) if input.feed().is_some() => {
-            input.drain(&|| Leaders { plan, keys, wanted, batches: Vec::new(), rows: 0 })?.best()
-        }
-        _ => input.whole(plan, plan)?,
-    };
-    let order: ArrayRef = Arc::new(UInt32Array::from(Sorter::new(plan, keys, &table).order(table.rows)));
-    live.shed(&mut table);
-    let source = Flow::new(vec![Batch { columns: vec![order], rows: table.rows }], settings);
-    Ok(source.then(Box::new(move |order| Ok(Output::One(table.take(order.columns[0].as_primitive()))))))
-}
-
-/// The rows so far that may be among the first `wanted`, for an input that need not fit in memory.
-struct Leaders<'a> {
-    plan: &'a Plan,
-    keys: &'a [SortKey],
-    wanted: usize,
-    batches: Vec<Batch>,
-    rows: usize,
-}
-
-impl Leaders<'_> {
-    fn best(&self) -> Batch {
-        let table = Batch::concat(&self.plan.fields, &self.batches);
-        let mut order = Sorter::new(self.plan, self.keys, &table).order(table.rows);
-        order.truncate(self.wanted);
-        table.take(&order.into()).compacted()
-    }
-}
-
-impl State for Leaders<'_> {
-    fn push(&mut self, batch: Batch) -> Result<(), Error> {
-        self.rows += batch.rows;
-        check_size(self.plan, self.rows)?;
-        self.batches.push(batch.compacted());
-        // Sorting only when the rows have doubled keeps the total work in proportion to the input.
-        if self.rows / 2 > self.wanted.max(512) {
-            (self.batches, self.rows) = (vec![self.best()], self.wanted);
-        }
-        Ok(())
-    }
-
-    fn merge(&mut self, later: Self) -> Result<(), Error> {
-        later.batches.into_iter().try_for_each(|batch| self.push(batch))
-    }
-}
-
-/// The rows of `batch` that may be among its first `wanted`, as far as the first digit tells.
-fn contenders(plan: &Plan, keys: &[SortKey], wanted: usize, batch: Batch) -> Batch {
-    if wanted >= batch.rows / 2 {
-        return batch;
-    }
-    let sorter = Sorter::new(plan, &keys[..keys.len().min(1)], &batch);
-    let Some(part) = sorter.parts.iter().find(|part| !matches!(part.digits, Digits::Nulls(_))) else { return batch };
-    let mut scratch: Vec<u64> = (0..batch.rows as u64).collect();
-    let mut digits: Vec<_> =
-        sorter.digits(part, 0, &scratch, &mut Vec::new()).iter().map(|at| at ^ part.flip).collect();
-    part.nulls.iter().for_each(|nulls| (!nulls.inner()).set_indices().for_each(|row| digits[row] = u64::MAX));
-    scratch.copy_from_slice(&digits);
-    let last = *scratch.select_nth_unstable(wanted.saturating_sub(1)).1;
-    batch.filter(&BooleanBuffer::collect_bool(batch.rows, |row| digits[row] <= last).into())
-}
+/// Runs of these lengths are sorted by counting, in two passes of [`RADIX_BITS`] each.
+const COUNTED_RUNS: std::ops::Range<usize> = tuned(1024, 4)..tuned(1 << 19, 64);
+const RADIX_BITS: u32 = tuned(11, 3) as u32;
 
 /// A part of the sort key that gives one digit, or for bytes as many as they need.
 enum Digits<'a> {
@@ -118,7 +41,7 @@ struct Level {
 /// A digit of bytes has this many of them, and then how many are left, counting no further than one more.
 const DIGIT_BYTES: usize = 7;
 
-fn byte_digit(rest: &[u8]) -> u64 {
+pub fn byte_digit(rest: &[u8]) -> u64 {
     let left = rest.len().min(DIGIT_BYTES + 1) as u64;
     match rest.first_chunk() {
         Some(&bytes) => u64::from_be_bytes(bytes) & !0xFF | left,
@@ -129,13 +52,13 @@ fn byte_digit(rest: &[u8]) -> u64 {
 /// Entries that are tied on every digit before the level, in the order of their rows.
 type Run<'e> = (&'e mut [u64], Level);
 
-struct Sorter<'a> {
+pub struct Sorter<'a> {
     parts: Vec<Part<'a>>,
     row_bits: u32,
 }
 
 impl<'a> Sorter<'a> {
-    fn new(plan: &'a Plan, keys: &[SortKey], table: &'a Batch) -> Self {
+    pub fn new(plan: &'a Plan, keys: &[SortKey], table: &'a Batch) -> Self {
         let mut parts = Vec::new();
         for key in keys {
             let position = plan.position(&key.column);
@@ -160,18 +83,19 @@ impl<'a> Sorter<'a> {
         Self { parts, row_bits: usize::BITS - table.rows.leading_zeros() }
     }
 
-    fn order(&self, rows: usize) -> Vec<u32> {
+    /// With `is_shared`, on every core.
+    pub fn order(&self, rows: usize, is_shared: bool) -> Vec<u32> {
         let mut entries: Vec<u64> = (0..rows as u64).collect();
         let mut runs = vec![(entries.as_mut_slice(), Level { part: 0, offset: 0 })];
         // Threads share the sorting of a large run, and then each takes many small ones.
-        while rows >= threads::LARGE && !runs.is_empty() {
+        while is_shared && !runs.is_empty() {
             let (large, mut small): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| run.0.len() >= threads::LARGE);
             let share = small.len().div_ceil(8 * threads::cores()).max(1);
             threads::map(small.chunks_mut(share).collect(), &|runs: &mut [Run<'_>]| {
                 self.finish(runs.iter_mut().map(|(entries, level)| (&mut **entries, *level)).collect());
             });
             runs = Vec::new();
-            large.into_iter().for_each(|run| self.refine(run, &mut Vec::new(), &mut runs));
+            large.into_iter().for_each(|run| self.refine(run, true, &mut Vec::new(), &mut runs));
         }
         self.finish(runs);
         entries.iter().map(|&entry| self.row(entry) as u32).collect()
@@ -180,7 +104,7 @@ impl<'a> Sorter<'a> {
     fn finish(&self, mut runs: Vec<Run<'_>>) {
         let mut digits = Vec::new();
         while let Some(run) = runs.pop() {
-            self.refine(run, &mut digits, &mut runs);
+            self.refine(run, false, &mut digits, &mut runs);
         }
     }
 
@@ -189,7 +113,7 @@ impl<'a> Sorter<'a> {
     }
 
     /// Sorts a run by one digit, and adds the runs that are still tied to `ties`.
-    fn refine<'e>(&self, (entries, level): Run<'e>, scratch: &mut Vec<u64>, ties: &mut Vec<Run<'e>>) {
+    fn refine<'e>(&self, (entries, level): Run<'e>, is_shared: bool, scratch: &mut Vec<u64>, ties: &mut Vec<Run<'e>>) {
         let (Some(part), [first, _, ..]) = (self.parts.get(level.part), &*entries) else { return };
         let next_part = Level { part: level.part + 1, offset: 0 };
         if part.nulls.is_some_and(|nulls| nulls.is_null(self.row(*first))) {
@@ -197,12 +121,18 @@ impl<'a> Sorter<'a> {
         }
         let digits = self.digits(part, level.offset, entries, scratch);
         let (least, most) = digits.iter().fold((u64::MAX, 0), |(least, most), &at| (least.min(at), most.max(at)));
-        let dropped_bits = self.row_bits.saturating_sub((most - least).leading_zeros());
+        let (bits, is_counted) = (u64::BITS - (most - least).leading_zeros(), COUNTED_RUNS.contains(&entries.len()));
+        let dropped_bits = bits.saturating_sub(if is_counted { 2 * RADIX_BITS } else { u64::BITS - self.row_bits });
         let base = (least ^ part.flip).min(most ^ part.flip);
         for (entry, digit) in entries.iter_mut().zip(digits) {
             *entry = ((digit ^ part.flip) - base) >> dropped_bits << self.row_bits | self.row(*entry) as u64;
         }
-        sort_entries(entries);
+        match (entries.is_sorted(), is_counted, is_shared) {
+            (true, ..) => {}
+            (_, true, _) => sort_by_counting(entries, self.row_bits, bits - dropped_bits, scratch),
+            (_, _, true) => sort_on_threads(entries),
+            _ => entries.sort_unstable(),
+        }
         let is_bytes = matches!(part.digits, Digits::Bytes(_));
         if dropped_bits == 0 && !is_bytes && next_part.part == self.parts.len() {
             return;
@@ -234,10 +164,24 @@ impl<'a> Sorter<'a> {
     }
 }
 
-fn sort_entries(entries: &mut [u64]) {
-    if entries.len() < threads::LARGE || entries.is_sorted() {
-        return entries.sort_unstable();
-    }
+/// Sorts stably by the `bits` bits from `lowest` up, above which there are none.
+fn sort_by_counting(entries: &mut [u64], lowest: u32, bits: u32, scratch: &mut Vec<u64>) {
+    let pass = |from: &[u64], to: &mut [u64], shift: u32| {
+        let digit = |entry: u64| (entry >> shift) as usize % (1 << RADIX_BITS);
+        let (mut places, mut total) = ([0_u32; 1 << RADIX_BITS], 0);
+        from.iter().for_each(|&entry| places[digit(entry)] += 1);
+        places.iter_mut().for_each(|place| total += std::mem::replace(place, total));
+        for &entry in from {
+            to[places[digit(entry)] as usize] = entry;
+            places[digit(entry)] += 1;
+        }
+    };
+    scratch.resize(entries.len(), 0);
+    pass(entries, scratch, lowest);
+    if bits > RADIX_BITS { pass(scratch, entries, lowest + RADIX_BITS) } else { entries.copy_from_slice(scratch) }
+}
+
+fn sort_on_threads(entries: &mut [u64]) {
     let mut pieces = vec![entries];
     while pieces.len() < threads::cores() && pieces[0].len() >= threads::LARGE {
         let halves = threads::map(pieces, &|piece: &mut [u64]| {
