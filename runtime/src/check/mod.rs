@@ -200,7 +200,7 @@ impl Check {
         let comparison = self.comparison(tables);
         let matching =
             if let Fault::Rows(_, Some(known)) = &*failure.fault { known.clone() } else { comparison.matching() };
-        let (diff, run_ends) = (comparison.diff(&matching), self.promised_runs(tables));
+        let (diff, run_ends) = (comparison.diff(&matching, false), self.promised_runs(tables));
         Some(Alignment { actual: &tables.actual, matching, diff, comparison, run_ends })
     }
 }

@@ -156,13 +156,11 @@ impl<'a> Sides<'a> {
     }
 
     pub fn wrong_rows(&self, matching: Option<&Matching>) -> Finding {
-        let mut diff = match matching {
-            Some(matching) => self.comparison.diff(matching),
-            None => self.comparison.diff(&self.comparison.matching()),
+        let allows_extra = matches!(self.check.expectation, Expectation::Contains(..));
+        let diff = match matching {
+            Some(matching) => self.comparison.diff(matching, allows_extra),
+            None => self.comparison.diff(&self.comparison.matching(), allows_extra),
         };
-        if let Expectation::Contains(..) = self.check.expectation {
-            diff.extra.clear();
-        }
         let mut grid = self.actual.grid();
         (0..diff.key).for_each(|column| grid.keep(column));
         let add_rest = |grid: &mut Grid, rest: usize, kind: &str| {

@@ -11,6 +11,8 @@ use super::{Comparison, Matching};
 
 /// The most pairs of rows that are weighed one by one. Past it, rows are paired by hashing.
 const MOST_PAIRS: usize = 250_000;
+/// The most rows that are allowed to be extra and are still searched for copies.
+const MOST_SPARE: usize = 1000;
 /// A key has at most this many columns, and is guessed from this many rows.
 const KEY_COLUMNS: usize = 3;
 const KEY_SAMPLE: usize = 1000;
@@ -35,7 +37,8 @@ pub struct Repeated {
 }
 
 impl Comparison<'_> {
-    pub fn diff(&self, matching: &Matching) -> Diff {
+    /// With `allows_extra`, no row is listed as extra.
+    pub fn diff(&self, matching: &Matching, allows_extra: bool) -> Diff {
         let key = self.guess_key();
         let (mut missing, mut extra): (Vec<_>, Vec<_>) = (matching.missing().collect(), matching.extra().collect());
         let matched = self.expected_rows - missing.len();
@@ -45,6 +48,9 @@ impl Comparison<'_> {
             Side::Actual => matching.expected_of(row).is_some(),
         };
         let set_copies_aside = |(side, rows, all): (Side, &mut Vec<usize>, usize)| {
+            if allows_extra && matches!(side, Side::Actual) && rows.len() > MOST_SPARE {
+                return Vec::new();
+            }
             let mut groups = self.repeated(side, rows, &mut (0..all).filter(|&row| has_partner(side, row)));
             *rows = groups.extract_if(.., |group| group.matched.is_empty()).flat_map(|group| group.rows).collect();
             groups
@@ -58,8 +64,8 @@ impl Comparison<'_> {
             groups.sort_by_key(|group| group.rows[0]);
             groups
         };
-        let (missing, extra) =
-            (with_rest(Side::Expected, &missing, too_few), with_rest(Side::Actual, &extra, too_many));
+        let missing = with_rest(Side::Expected, &missing, too_few);
+        let extra = if allows_extra { Vec::new() } else { with_rest(Side::Actual, &extra, too_many) };
         Diff { matched, near, missing, extra, key }
     }
 

@@ -121,7 +121,7 @@ proptest! {
         let most = case.most_pairs();
         let (matching, found_all, diff) = case.with_comparison(|comparison| {
             let matching = comparison.matching();
-            (matching.clone(), comparison.find_all().is_ok(), comparison.diff(&matching))
+            (matching.clone(), comparison.find_all().is_ok(), comparison.diff(&matching, false))
         });
         let pairs: Vec<_> = (0..case.expected.len()).filter_map(|row| Some((row, matching.actual_of(row)?))).collect();
         for &(expected, actual) in &pairs {
