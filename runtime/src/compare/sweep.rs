@@ -91,9 +91,9 @@ impl Comparison<'_> {
         };
         let (front, back) = proposed.split_at_mut(rows / 2);
         both(rows, [(front, first), (back, first + rows / 2)], &withdraw_wrong);
-        for at in 0..rows {
-            if proposed[at] != NOBODY {
-                matching.pair(first + at, proposed[at] as usize);
+        for (at, partner) in proposed.into_iter().enumerate() {
+            if partner != NOBODY {
+                matching.pair(first + at, partner as usize);
             }
         }
     }

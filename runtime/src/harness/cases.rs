@@ -105,10 +105,9 @@ impl Cases<'_> {
 
     /// The variant for `values`, which is built unless it is `known`.
     fn variant<'v>(&self, known: &'v mut Vec<Variant>, values: &Case, count: usize) -> Result<&'v Variant, String> {
-        for at in 0..known.len() {
-            if (0..values.len()).all(|nth| values[nth][0][0].is_same(&known[at].values[nth][0][0])) {
-                return Ok(&known[at]);
-            }
+        let is_same = |other: &Case| (0..values.len()).all(|nth| values[nth][0][0].is_same(&other[nth][0][0]));
+        if let Some(at) = known.iter().position(|variant| is_same(&variant.values)) {
+            return Ok(&known[at]);
         }
         let test = self.build(values)?;
         known.truncate(MOST_VARIANTS - 1);
