@@ -1,11 +1,8 @@
 //! Rows in columns.
 
-use arrow_array::types::{BinaryViewType, StringViewType};
-use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, new_empty_array, new_null_array};
-use arrow_schema::DataType;
-use arrow_select::filter::FilterBuilder;
+use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, new_empty_array};
 
-use super::{Field, views};
+use super::{Field, gather, take, views};
 
 /// Some rows of a table. The plan knows the names and types, so a batch does not repeat them.
 #[derive(Clone, Debug)]
@@ -13,16 +10,6 @@ pub struct Batch {
     /// Each is an array of its type's [`storage`](super::Kind::storage).
     pub columns: Vec<ArrayRef>,
     pub rows: usize,
-}
-
-const SAME_SHAPE: &str = "the columns of one table have the same types and lengths";
-
-/// The cells at `indices`. A null index gives a null.
-pub fn take(column: &ArrayRef, indices: &UInt32Array) -> ArrayRef {
-    if column.is_empty() && indices.null_count() == indices.len() {
-        return new_null_array(column.data_type(), indices.len());
-    }
-    views::select(column.as_ref(), &|column| arrow_select::take::take(column, indices, None).expect(SAME_SHAPE))
 }
 
 impl Batch {
@@ -38,11 +25,7 @@ impl Batch {
             _ => {
                 let column = |index: usize| {
                     let parts: Vec<_> = batches.iter().map(|batch| batch.columns[index].as_ref()).collect();
-                    match parts[0].data_type() {
-                        DataType::Utf8View => views::concat::<StringViewType>(&parts),
-                        DataType::BinaryView => views::concat::<BinaryViewType>(&parts),
-                        _ => arrow_select::concat::concat(&parts).expect(SAME_SHAPE),
-                    }
+                    gather::concat(&parts)
                 };
                 let rows = batches.iter().map(|batch| batch.rows).sum();
                 Self { columns: (0..batches[0].columns.len()).map(column).collect(), rows }
@@ -69,11 +52,16 @@ impl Batch {
 
     #[must_use]
     pub fn filter(&self, keep: &BooleanArray) -> Self {
-        let builder = FilterBuilder::new(keep);
-        let filter = if self.columns.len() > 1 { builder.optimize() } else { builder }.build();
-        let kernel = |column: &dyn Array| filter.filter(column).expect(SAME_SHAPE);
-        let columns = self.columns.iter().map(|column| views::select(column.as_ref(), &kernel)).collect();
-        Self { columns, rows: filter.count() }
+        let kept = keep.nulls().map_or_else(|| keep.values().clone(), |nulls| keep.values() & nulls.inner());
+        let count = kept.count_set_bits();
+        if count == self.rows {
+            return self.clone();
+        }
+        let mut rows = Vec::with_capacity(count);
+        for row in kept.set_indices_u32() {
+            rows.push(row);
+        }
+        self.take(&rows.into())
     }
 
     /// The same rows, to be kept for longer than the batch that they were picked from.

@@ -3,6 +3,7 @@
 mod batch;
 mod builder;
 pub mod exchange;
+pub mod gather;
 pub mod keys;
 pub mod print;
 mod reader;
@@ -12,10 +13,11 @@ mod types;
 mod value;
 mod views;
 
-pub use batch::{Batch, take};
+pub use batch::Batch;
 #[cfg(test)]
 pub use builder::array_of;
 pub use builder::{Builder, Rounding, Unfit};
+pub use gather::take;
 pub use reader::{Reader, Values};
 pub use types::{EnumType, Field, Kind, Name, StructType, TimeUnit, Type, position};
 pub use value::{Store, Timestamp, Value};

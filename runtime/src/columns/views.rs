@@ -1,43 +1,18 @@
-//! Moves text and bytes by their views alone.
-//!
-//! Arrow's kernels copy an array's list of data buffers into every result, and repeat it for every part of a
-//! concatenation. Over the batches of a large table that is quadratic, so these share the list.
+//! The data buffers that the views of text and bytes point into.
 
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{ByteViewType, Decimal128Type};
-use arrow_array::{Array, ArrayRef, Decimal128Array, GenericByteViewArray, make_array};
-use arrow_buffer::{Buffer, NullBufferBuilder};
+use arrow_array::types::ByteViewType;
+use arrow_array::{Array, ArrayRef, GenericByteViewArray, make_array};
+use arrow_buffer::{Buffer, NullBuffer};
 use arrow_schema::DataType;
 use hashbrown::HashMap;
 
-/// A list of buffers up to this long is cheaper to copy than to avoid.
-const FEW_BUFFERS: usize = 4;
 /// Buffers up to this large are not worth a copy.
 const FEW_BYTES: usize = 4096;
 /// The longest cell that a view holds in itself.
 pub const INLINE_BYTES: u32 = 12;
-
-/// The result of `kernel`, which must be Arrow's `take` or `filter`.
-pub(super) fn select(column: &dyn Array, kernel: &dyn Fn(&dyn Array) -> ArrayRef) -> ArrayRef {
-    match (column.as_string_view_opt(), column.as_binary_view_opt()) {
-        (Some(text), _) if text.data_buffers().len() > FEW_BUFFERS => select_views(text, kernel),
-        (_, Some(bytes)) if bytes.data_buffers().len() > FEW_BUFFERS => select_views(bytes, kernel),
-        _ => kernel(column),
-    }
-}
-
-fn select_views<T: ByteViewType>(
-    column: &GenericByteViewArray<T>,
-    kernel: &dyn Fn(&dyn Array) -> ArrayRef,
-) -> ArrayRef {
-    let (views, buffers, nulls) = column.clone().into_parts();
-    let selected = kernel(&Decimal128Array::new(views.into_inner().into(), nulls));
-    let (_, views, nulls) = selected.as_primitive::<Decimal128Type>().clone().into_parts();
-    // SAFETY: each view is one of `column`'s, whose buffers these are, or is zero, which is the empty cell.
-    Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into_inner().into(), buffers, nulls) })
-}
 
 /// `column`, with its own copy of its text and bytes if they lie in buffers that are mostly other cells'. A step that
 /// keeps a few cells of each batch would otherwise keep every batch.
@@ -60,10 +35,9 @@ fn is_sparse<T: ByteViewType>(column: &GenericByteViewArray<T>) -> bool {
     held > FEW_BYTES && held / 2 > column.total_buffer_bytes_used()
 }
 
-/// The cells of all the `parts`, which have the view type `T`.
-pub(super) fn concat<T: ByteViewType>(parts: &[&dyn Array]) -> ArrayRef {
-    let rows = parts.iter().map(|part| part.len()).sum();
-    let (mut views, mut nulls) = (Vec::with_capacity(rows), NullBufferBuilder::new(rows));
+/// The `rows` cells of the `parts`, which have the view type `T`. A list of buffers that parts share is kept once.
+pub(super) fn concat<T: ByteViewType>(parts: &[&dyn Array], rows: usize, nulls: Option<NullBuffer>) -> ArrayRef {
+    let mut views = Vec::with_capacity(rows);
     let mut buffers: Vec<Buffer> = Vec::new();
     // Where each list of buffers starts among `buffers`, by its address and length.
     let mut starts = HashMap::new();
@@ -77,14 +51,10 @@ pub(super) fn concat<T: ByteViewType>(parts: &[&dyn Array]) -> ArrayRef {
         // The third of a view's four fields is its buffer.
         let shift = (start as u128) << 64;
         views.extend(part.views().iter().map(|&view| if view as u32 > INLINE_BYTES { view + shift } else { view }));
-        match part.nulls() {
-            Some(own) => nulls.append_buffer(own),
-            None => nulls.append_n_non_nulls(part.len()),
-        }
     }
     assert!(u32::try_from(buffers.len()).is_ok(), "a view numbers its buffer with 32 bits");
     // SAFETY: each view is one of a part's, and points at the same bytes as it did there.
-    Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers, nulls.finish()) })
+    Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(views.into(), buffers, nulls) })
 }
 
 #[cfg(test)]
@@ -122,7 +92,7 @@ mod tests {
         text.to_data().validate_full().unwrap();
         assert_eq!(*text, StringViewArray::from_iter([13, 19, 1, 6, 2, 0, 9, 18, 10, 11].map(cell)));
         let own = whole.columns[0].as_string_view().data_buffers().len();
-        assert!(own > FEW_BUFFERS);
+        assert!(own > 4);
         assert_eq!(text.data_buffers().len(), own + 1);
     }
 }

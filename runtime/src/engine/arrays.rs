@@ -13,8 +13,6 @@ use super::live::at_row;
 use crate::columns::{Batch, Field, Name, Reader, Values, take};
 use crate::plan::{Computed, Error, Function, Plan, Site};
 
-pub const SAME_TYPE: &str = "the arrays of one column have one type";
-
 pub fn row_count(batches: &[Batch]) -> usize {
     let mut rows = 0;
     for batch in batches {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, StringViewArray, UInt32Array};
+use arrow_array::{ArrayRef, StringViewArray};
 
-use super::arrays::{SAME_TYPE, positions};
+use super::arrays::positions;
 use super::flow::{Output, Stage};
-use crate::columns::{Batch, Name, take};
+use crate::columns::{Batch, Name, gather, take};
 use crate::plan::Plan;
 
 pub fn stage<'a>(plan: &'a Plan, columns: &'a [Name]) -> Stage<'a> {
@@ -14,15 +14,20 @@ pub fn stage<'a>(plan: &'a Plan, columns: &'a [Name]) -> Stage<'a> {
     let others: Vec<_> = (0..plan.inputs[0].fields.len()).filter(|position| !listed.contains(position)).collect();
     let labels: ArrayRef = Arc::new(StringViewArray::from_iter_values(columns));
     Box::new(move |batch: Batch| {
-        let mut cells = Vec::with_capacity(batch.rows * listed.len());
+        let count = batch.rows * listed.len();
+        let (mut rows, mut names, mut cells) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
         for row in 0..batch.rows {
-            cells.extend((0..listed.len()).map(|column| (column, row)));
+            for column in 0..listed.len() {
+                rows.push(row as u32);
+                names.push(column as u32);
+                cells.push((column * batch.rows + row) as u32);
+            }
         }
-        let indices = |part: fn(&(usize, usize)) -> u32| UInt32Array::from(cells.iter().map(part).collect::<Vec<_>>());
-        let mut result = batch.project(&others).take(&indices(|cell| cell.1 as u32));
-        result.columns.push(take(&labels, &indices(|cell| cell.0 as u32)));
+        let mut result = batch.project(&others).take(&rows.into());
+        result.columns.push(take(&labels, &names.into()));
         let values: Vec<_> = listed.iter().map(|&position| batch.columns[position].as_ref()).collect();
-        result.columns.push(arrow_select::interleave::interleave(&values, &cells).expect(SAME_TYPE));
+        result.columns.push(take(&gather::concat(&values), &cells.into()));
         Ok(Output::One(result))
     })
 }

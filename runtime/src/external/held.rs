@@ -6,7 +6,7 @@ use super::{Declaration, Fault};
 use crate::columns::exchange::{self, Extra};
 use crate::columns::{Batch, Field, Rounding, Unfit, Value};
 use crate::flow::Flow;
-use crate::plan::{Hints, Site};
+use crate::plan::{Hints, Site, Step};
 use crate::table::{Schema, Table, batches_from_rows, struct_fields};
 use crate::typed::{
     BoolCell, BytesCell, Col, DurationCell, FractionCell, IntegerCell, NegativeCell, TakesNull, TextCell,
@@ -94,8 +94,8 @@ pub fn crossed<T>(site: &Site, result: Result<T, Fault>) -> T {
 
 /// A written table.
 pub fn batch(flow: Flow) -> Result<RecordBatch, Fault> {
-    let batches = Table::<()>::new(Ok(flow)).batches().map_err(Fault::table)?;
-    arrow_select::concat::concat_batches(batches[0].schema_ref(), &batches).map_err(Fault::table)
+    let Step::Input { fields, batches } = &flow.plan.step else { unreachable!("a table is an input") };
+    exchange::export(fields, &Batch::concat(fields, batches)).map_err(|unfit| Fault::Table(unfit.0))
 }
 
 pub fn rows<R: Schema>(flow: Flow) -> Result<Vec<R>, Fault> {

@@ -10,12 +10,12 @@ mod nesting;
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, BooleanArray, Scalar, UInt32Array};
+use arrow_array::{Array, ArrayRef, UInt32Array};
 
 pub use call::{Call, Given};
 pub use group::{Measure, Over};
 
-use crate::columns::{Batch, Field, Name};
+use crate::columns::{Batch, Field, Name, gather};
 use crate::plan::{Arguments, Computed, Function, OnError, Plan, Site, SortKey, Step};
 use crate::stream::Late;
 
@@ -171,13 +171,9 @@ pub fn constant(site: &'static Site, field: Field, value: ArrayRef) -> Function 
 /// Replaces the nulls of the column `field` with the one cell of `value`.
 pub fn fill_null(site: &'static Site, mut field: Field, value: ArrayRef) -> Function {
     field.ty.nullable = false;
-    let value = Scalar::new(value);
     let fill = move |arguments: Arguments<'_>| {
         let column = &arguments.columns[0];
-        let filled = column.nulls().map_or(column.clone(), |nulls| {
-            let present = BooleanArray::new(nulls.inner().clone(), None);
-            arrow_select::zip::zip(&present, column, &value).expect("the value has the column's type")
-        });
+        let filled = column.nulls().map_or(column.clone(), |nulls| gather::either(nulls.inner(), column, &value));
         Ok(Computed { columns: vec![filled], ..Computed::default() })
     };
     Function::new(site, vec![field.name.clone()], vec![field], Arc::new(fill))

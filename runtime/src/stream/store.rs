@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use arrow_select::interleave::interleave;
-
-use crate::columns::{Batch, Field};
+use crate::columns::{Batch, Field, gather};
 
 /// The number of a batch, and a row of it. Places sort in the order in which their rows came.
 pub type Place = (u64, u32);
@@ -56,8 +54,8 @@ impl Store {
                     indices.extend(run.iter().map(|place| (batch, place.1 as usize)));
                 }
                 let column = |index: usize| {
-                    let parts: Vec<_> = batches.iter().map(|batch| batch.columns[index].as_ref()).collect();
-                    interleave(&parts, &indices).expect("the arrays of one column have one type")
+                    let parts: Vec<_> = batches.iter().map(|batch| &batch.columns[index]).collect();
+                    gather::interleave(&parts, &indices)
                 };
                 Batch { columns: (0..fields.len()).map(column).collect(), rows: places.len() }
             }

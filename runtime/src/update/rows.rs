@@ -1,11 +1,9 @@
 //! Decides the rows of the new table, and makes sure that the check passes with them.
 
-use arrow_select::interleave::interleave;
-
 use super::layout::Row;
 use crate::check::{Alignment, Check, Expectation, Rules, Verdict, Written};
 use crate::columns::print::{self, count};
-use crate::columns::{Batch, Reader};
+use crate::columns::{Batch, Reader, gather};
 
 /// A longer table is of no use in source code.
 const MOST_ROWS: usize = 5000;
@@ -129,14 +127,14 @@ impl Sides<'_> {
         for (column, &at) in self.columns.iter().enumerate() {
             let mut field = self.check.plan.fields[at].clone();
             field.ty.nullable = true;
-            let mut arrays = vec![&*self.alignment.actual.columns[at]];
+            let mut arrays = vec![&self.alignment.actual.columns[at]];
             // Old cells that are finer than their column fit in no array of it, so the result's stand in for them.
             let old = self.written.batch.columns.get(column).filter(|old| old.data_type() == arrays[0].data_type());
-            arrays.extend(old.map(|old| &**old));
+            arrays.extend(old);
             let cell =
                 |pair| self.kept(pair, column).filter(|_| old.is_some()).map_or((0, pair.actual), |row| (1, row));
             let cells: Vec<_> = pairs.iter().map(cell).collect();
-            columns.push(interleave(&arrays, &cells).map_err(|error| error.to_string())?);
+            columns.push(gather::interleave(&arrays, &cells));
             fields.push(field);
             let marks = self.wildcards(pairs, column);
             wildcards.extend((0..pairs.len()).filter(|&row| marks[row]).map(|row| (row, column)));

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int16Type, Int32Type, Int64Type, RunEndIndexType};
-use arrow_array::{Array, ArrayRef, RunArray, StructArray, UInt64Array, new_null_array};
+use arrow_array::{Array, ArrayRef, RunArray, StructArray, UInt32Array, UInt64Array, new_null_array};
 use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, NullBuffer};
 use arrow_schema::DataType;
 
 use super::{leaves, lists, names};
-use crate::columns::{Kind, StructType, Type};
+use crate::columns::{Kind, StructType, Type, gather};
 
 /// A value that cannot be stored.
 pub(super) struct Fault {
@@ -103,22 +103,24 @@ pub(super) fn gathered(
         return Ok(new_null_array(&ty.kind.storage(), positions.len()));
     };
     let span = (last - first) as usize + 1;
+    u32::try_from(span).map_err(|_| Fault::new(0, "the batch has 2^32 different values, or more".into()))?;
+    let positions: UInt32Array = positions.unary(|position| position.saturating_sub(first) as u32);
+    let values = values.slice(first as usize, span);
     // Many small batches may share one large dictionary, and must not each convert all of it.
     if span > positions.len()
         && !values.data_type().is_nested()
         && !matches!(values.data_type(), DataType::RunEndEncoded(..))
-        && let Ok(taken) = arrow_select::take::take(values, &positions, None)
+        && let Ok(taken) = gather::try_take(&values, &positions)
     {
         return stored(&taken, ty, positions.nulls());
     }
-    let positions: UInt64Array = positions.unary(|position| position.saturating_sub(first));
     let mut used = BooleanBufferBuilder::new(span);
     used.append_n(span, false);
     positions.iter().flatten().for_each(|position| used.set_bit(position as usize, true));
-    let values = stored(&values.slice(first as usize, span), ty, Some(&used.finish().into())).map_err(|fault| {
-        let row = positions.iter().position(|position| position == Some(fault.row as u64));
+    let values = stored(&values, ty, Some(&used.finish().into())).map_err(|fault| {
+        let row = positions.iter().position(|position| position == Some(fault.row as u32));
         fault.within(row.expect("only a value that is used can fail"), "")
     })?;
-    arrow_select::take::take(&values, &positions, None)
+    gather::try_take(&values, &positions)
         .map_err(|error| Fault::new(0, format!("the batch is too large once it is decoded ({error})")))
 }

@@ -8,8 +8,8 @@ use arrow_array::types::{
     BinaryViewType, ByteArrayType, ByteViewType, Decimal128Type, Int32Type, Int64Type, StringViewType, UInt32Type,
 };
 use arrow_array::{
-    Array, ArrayRef, ArrowPrimitiveType, BinaryViewArray, BooleanArray, GenericByteArray, GenericByteViewArray,
-    PrimitiveArray, StringViewArray,
+    Array, ArrayRef, ArrowPrimitiveType, BinaryViewArray, GenericByteArray, GenericByteViewArray, PrimitiveArray,
+    StringViewArray, UInt32Array,
 };
 use arrow_buffer::{ArrowNativeType, NullBuffer, ScalarBuffer, i256};
 use arrow_schema::{DataType, TimeUnit};
@@ -17,7 +17,7 @@ use hashbrown::HashMap;
 
 use super::inward::{CHECKED, Fault};
 use super::{excerpt, listed};
-use crate::columns::{Date, EnumType, Kind, Rounding, Timestamp, scaled};
+use crate::columns::{Date, EnumType, Kind, Rounding, Timestamp, scaled, take};
 
 /// `array` as the storage of `kind`, with `nulls`, which include its own.
 pub(super) fn stored(array: &ArrayRef, kind: &Kind, nulls: Option<NullBuffer>) -> Result<ArrayRef, Fault> {
@@ -28,7 +28,7 @@ pub(super) fn stored(array: &ArrayRef, kind: &Kind, nulls: Option<NullBuffer>) -
         (Kind::Enum(inner), _) => variants(viewed(array).as_string_view(), inner, nulls),
         _ => Ok(match nulls {
             Some(nulls) if nulls.null_count() > array.null_count() => {
-                arrow_select::nullif::nullif(&viewed(array), &BooleanArray::new(!nulls.inner(), None)).expect(CHECKED)
+                take(&viewed(array), &UInt32Array::new((0..array.len() as u32).collect(), Some(nulls)))
             }
             _ => viewed(array),
         }),

@@ -11,7 +11,7 @@ use arrow_schema::DataType;
 
 use super::excerpt;
 use super::inward::{CHECKED, Fault, gathered, stored};
-use crate::columns::{Reader, Type, print};
+use crate::columns::{Reader, Type, print, take};
 
 /// Which of a list array's values belong to a row.
 type Spans<'a> = Box<dyn Fn(usize) -> Range<usize> + 'a>;
@@ -92,6 +92,6 @@ pub(super) fn map(array: &ArrayRef, entry: &Type, nulls: Option<NullBuffer>) -> 
     if order.is_sorted() {
         return Ok(ListArray::new(field, offsets, entries, nulls));
     }
-    let sorted = arrow_select::take::take(&entries, &UInt32Array::from(order), None).expect(CHECKED);
+    let sorted = take(&entries, &UInt32Array::from(order));
     Ok(ListArray::new(field, offsets, sorted, nulls))
 }

@@ -6,7 +6,6 @@ use arrow_array::{ArrayRef, new_null_array};
 
 use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Field, Kind, Reader, Type, Values, compacted, take};
-use crate::engine::arrays::SAME_TYPE;
 use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks, skip_nulls};
 use crate::plan::Reducer;
 use crate::stream::codec::{Durable, Loader, Saver};
@@ -102,9 +101,9 @@ impl<'a> Picks<'a> {
 
     fn cells(&self, places: impl Iterator<Item = Place>) -> ArrayRef {
         let null = new_null_array(&self.ty.kind.storage(), 1);
-        let arrays: Vec<_> = self.arrays.iter().chain([&null]).map(AsRef::as_ref).collect();
+        let arrays: Vec<_> = self.arrays.iter().chain([&null]).collect();
         let places: Vec<_> = places.map(|(array, row)| (self.arrays.len().min(array as usize), row as usize)).collect();
-        arrow_select::interleave::interleave(&arrays, &places).expect(SAME_TYPE)
+        crate::columns::gather::interleave(&arrays, &places)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod arithmetic;
+mod gather;
 mod generate;
 mod joins;
 mod model;

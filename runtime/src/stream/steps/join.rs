@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 
 use super::{duration_text, watermark_text};
 use crate::columns::print::count;
-use crate::columns::{Batch, Field, Name, position};
+use crate::columns::{Batch, Field, Name, gather, position};
 use crate::engine::{at_row, call, truths};
 use crate::flow::Flow;
 use crate::plan::{Error, Function, Hint, Join, JoinKind, Plan, Step};
@@ -272,8 +272,7 @@ impl State<'_> {
         let (right, right_keys) = (gather(1), &self.sides[1].keys);
         let has_left: BooleanArray = meetings.iter().map(|meeting| Some(meeting.1[0].is_some())).collect();
         for (&key, &theirs) in self.sides[0].keys.iter().zip(right_keys).filter(|_| has_left.false_count() > 0) {
-            let either = arrow_select::zip::zip(&has_left, &batch.columns[key], &right.columns[theirs]);
-            batch.columns[key] = either.expect("both keys have one type");
+            batch.columns[key] = gather::either(has_left.values(), &batch.columns[key], &right.columns[theirs]);
         }
         let rest = |(column, array): (usize, ArrayRef)| (!right_keys.contains(&column)).then_some(array);
         batch.columns.extend(right.columns.into_iter().enumerate().filter_map(rest));
