@@ -11,9 +11,10 @@ pub fn replace(source: &str, old: &str, new: &str) -> Result<String> {
     Ok(source.replacen(old, new, 1))
 }
 
-/// Changes one input cell of the first test to a country that depends on `round` and still counts as "other".
+/// Changes one input cell of the first test to a country that still counts as "other". It grows in each round, since
+/// rustc keeps more of its work after an edit that moves nothing.
 pub fn with_cell_edited(source: &str, round: usize) -> Result<String> {
-    replace(source, r#""br""#, &format!(r#""b{round}""#))
+    replace(source, r#""br""#, &format!(r#""br{}""#, "a".repeat(round + 1)))
 }
 
 /// Moves everything down by one more line in each round.
@@ -63,7 +64,7 @@ mod tests {
 
     #[test]
     fn only_the_first_test_has_its_cell_edited() {
-        assert_eq!(with_cell_edited(r#""br" "br""#, 3).unwrap(), r#""b3" "br""#);
+        assert_eq!(with_cell_edited(r#""br" "br""#, 3).unwrap(), r#""braaaa" "br""#);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod lower;
 mod parameters;
 mod pipeline;
 mod program;
+mod rebuild;
 mod resolve;
 mod signature;
 mod suite;

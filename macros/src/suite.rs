@@ -1,14 +1,21 @@
 //! `pipeline_test!`: one `#[test]` for each test of the block, and each combination of its parameters.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use crate::errors::{Errors, suggestion};
 use crate::lower::{Lowering, SourceFile};
 use crate::parameters::Parameters;
+use crate::rebuild::rehomed;
 use crate::resolve::{Job, Known, Missing};
 use crate::syntax::{Body, Place};
 use crate::tokens::{self, Cursor, as_group, inside, is_attribute, is_punct, is_word, mentioned, name_of, stream};
+
+/// rustc compiles the functions of a type with the module of that type, and each module on its own. So a long block
+/// spreads its tests over modules, and an edit recompiles only this many.
+const TESTS_PER_UNIT: usize = 16;
 
 struct Test {
     attributes: Vec<Group>,
@@ -58,12 +65,24 @@ pub fn expand(input: TokenStream) -> TokenStream {
         bodies.iter().flat_map(|(_, missing)| missing.0.iter().map(|path| tokens::text(path))).collect();
     let Some(first) = tests.first() else { return errors.to_stream() };
     let (name, attributes) = (&first.name, &first.attributes);
-    let source = SourceFile::new(&known.krate, quote!(#(#attributes)* #name).to_string());
-    let items = tests.iter().zip(bodies).map(|(test, (body, _))| {
+    let block = block_id(quote!(#(#attributes)* #name));
+    let source = SourceFile::new(&known.krate, &block);
+    let unit = |number: usize| format_ident!("__tests_{}_{number}", block.to_lowercase());
+    let items = tests.iter().zip(bodies).enumerate().map(|(index, (test, (body, _)))| {
         let should_panic = test.attributes.iter().any(|attribute| is_attribute(attribute, "should_panic"));
-        test.items(&source.around(&body, should_panic), called.contains(&test.name.to_string()))
+        let in_scope = rehomed(source.in_scope(should_panic), test.name.span());
+        test.items(&quote!(#in_scope #body), &unit(index / TESTS_PER_UNIT), called.contains(&test.name.to_string()))
     });
-    items.chain([source.item(name.span()), errors.to_stream()]).collect()
+    let units = (0..tests.len().div_ceil(TESTS_PER_UNIT)).map(unit);
+    let units = quote!(#(#[allow(dead_code)] mod #units { pub(super) enum Tests {} })*);
+    items.chain([units, source.item(name.span()), errors.to_stream()]).collect()
+}
+
+/// Tells a block from the others of its module, by its first test.
+fn block_id(first: TokenStream) -> String {
+    let mut hasher = DefaultHasher::new();
+    first.to_string().hash(&mut hasher);
+    format!("{:X}", hasher.finish())
 }
 
 fn parse(input: &[TokenTree], errors: &mut Errors) -> (Vec<Shared>, Vec<Test>) {
@@ -148,11 +167,11 @@ impl Test {
         let Self { name, body, .. } = self;
         let options = self.attributes.iter().filter(|attribute| is_option(attribute));
         let parameters = self.parameters.iter();
-        let case = case_variable();
+        let case = self.case_variable();
         quote!(#name #case {#(#options)*} {#(#parameters)*} {#(#before)*} #body).into_iter().collect()
     }
 
-    fn items(&self, body: &TokenStream, shares_a_name: bool) -> TokenStream {
+    fn items(&self, body: &TokenStream, unit: &Ident, shares_a_name: bool) -> TokenStream {
         let name = &self.name;
         let attributes =
             self.attributes.iter().filter(|attribute| !is_option(attribute) && !is_attribute(attribute, "test"));
@@ -162,39 +181,40 @@ impl Test {
         let always_checked = cfg!(feature = "always-check-tests");
         let parameters = Parameters::parse(self.parameters.as_ref(), &mut Errors::default());
         let is_many = parameters.listed().next().is_some();
-        if !is_many && !shares_a_name && !always_checked {
-            return quote!(#test fn #name() { #body });
-        }
-
-        // The body is a function of its own, so that it is compiled once for all combinations.
-        let function = format_ident!("__{}", name_of(name));
+        let function = Ident::new(&format!("__{}", name_of(name)), name.span());
+        let called = quote!(#unit::Tests::#function);
         let is_inert = |attribute: &&&Group| {
             ["cfg", "allow", "expect", "warn", "deny"].iter().any(|name| is_attribute(attribute, name))
         };
         let inert: Vec<_> = for_code.iter().filter(is_inert).collect();
         let conditions = inert.iter().filter(|attribute| is_attribute(attribute, "cfg"));
         let gate = if always_checked { quote!(#[allow(dead_code)]) } else { quote!(#[cfg(test)]) };
-        let case = case_variable();
+        let case = self.case_variable();
         let tests = if is_many {
             let names = parameters.names();
             let tests = names.iter().enumerate().map(|(case, label)| {
                 let label = tokens::identifier(label, Span::call_site());
-                quote!(#test fn #label() { super::#function(#case); })
+                quote!(#test fn #label() { super::#called(#case); })
             });
             quote!(#(# #conditions)* mod #name { #(#tests)* })
         } else if shares_a_name {
             // A function of this name would clash with the pipeline, or hide it.
-            quote!(#(# #conditions)* mod #name { #test fn test() { super::#function(0); } })
+            quote!(#(# #conditions)* mod #name { #test fn test() { super::#called(0); } })
         } else {
-            quote!(#test fn #name() { #function(0); })
+            quote!(#test fn #name() { #called(0); })
         };
-        quote!(#gate #(# #inert)* fn #function(#case: ::core::primitive::usize) { #body } #tests)
+        // Tokens with the name's span are linted as the user's own.
+        let allowed = quote!(#[allow(unused_qualifications, unit_bindings)]);
+        let opening = rehomed(quote!(#gate #allowed #(# #inert)* impl #unit::Tests), name.span());
+        let signature = rehomed(quote!(fn #function(#case: ::core::primitive::usize)), name.span());
+        let item = quote_spanned!(self.body.span()=> #opening { #signature { #body } });
+        quote!(#item #tests)
     }
-}
 
-/// Which combination of its parameters a test is run with.
-fn case_variable() -> Ident {
-    Ident::new("__case", Span::call_site())
+    /// Which combination of its parameters the test is run with.
+    fn case_variable(&self) -> Ident {
+        Ident::new("__case", self.name.span())
+    }
 }
 
 /// Whether an attribute is ours, and does not pass through.

@@ -6,6 +6,7 @@ use quote::{quote, quote_spanned};
 use super::{Binding, Lowering, Variable};
 use crate::errors::count;
 use crate::parameters::Parameter;
+use crate::rebuild::rehomed;
 use crate::syntax::{Body, Cell, Statement, TableSource};
 use crate::tokens::{Cursor, inside, is_attribute, is_punct, is_word, name_of, starts_with, stream};
 
@@ -73,12 +74,15 @@ impl Lowering<'_> {
             .collect();
         let bindings: Vec<_> = read.iter().map(|parameter| self.bind_parameter(parameter)).collect();
         let test = self.harness(options);
-        if generated.is_empty() {
+        let infers_a_type = self.infers_a_type || !generated.is_empty();
+        let code = if generated.is_empty() {
             let finish = quote_spanned!(name.span()=> finish());
-            return self.finish(|code| quote!(let mut __test = #test; #(#bindings)* #code __test.#finish;));
-        }
-        let finish = Ident::new("finish_each", name.span());
-        self.finish(|code| quote!(#test.#finish(&|__test| { #(#bindings)* #code });))
+            self.finish(|code| quote!(let mut __test = #test; #(#bindings)* #code __test.#finish;))
+        } else {
+            let finish = Ident::new("finish_each", name.span());
+            self.finish(|code| quote!(#test.#finish(&|__test| { #(#bindings)* #code });))
+        };
+        if infers_a_type { code } else { rehomed(code, name.span()) }
     }
 
     /// The runtime's `Test`, as the test's attributes ask for it.

@@ -178,7 +178,9 @@ impl Lowering<'_> {
         });
         let (path, handles) =
             (stream(path), handles(&quote!(__shape), pipeline.parameters[index].columns.as_ref().map_or(0, Vec::len)));
-        self.probes.extend(quote!(let #all = { let __shape = __pt::Col::new(); if false { let _ = #path(#(#arguments),*); } #handles };));
+        self.probes.extend(
+            quote!(let #all = { let __shape = __pt::Col::NEW; if false { let __probed = #path(#(#arguments),*); } #handles };),
+        );
         self.probed.insert(key, all.clone());
         all
     }

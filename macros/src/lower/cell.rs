@@ -285,6 +285,7 @@ impl Lowering<'_> {
                 let (span, value) = (cell.span(), self.plain(cell));
                 let value = located(&self.bind("cell", value), span);
                 *cells[deciding] = Cell::Rust(vec![value.clone().into()]);
+                (self.needs_traits, self.infers_a_type) = (true, true);
                 let column = quote_spanned!(span=> __pt::column_of(&#value));
                 Some(quote!({ (&&__pt::Number(&#value)).settle(); #column }))
             }

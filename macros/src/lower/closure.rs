@@ -152,6 +152,7 @@ impl Lowering<'_> {
 
     /// A `Kernel` that runs `code`, with its own copy of each variable in `mentions`.
     pub(super) fn kernel(&mut self, mentions: &[String], hints: &TokenStream, code: &TokenStream) -> Ident {
+        self.needs_traits = true;
         let mut names: Vec<_> = mentions.iter().collect();
         names.sort();
         names.dedup();
@@ -216,6 +217,7 @@ impl Lowering<'_> {
         stated: Option<Ident>,
     ) -> (Ident, TokenStream) {
         let span = value.span();
+        self.infers_a_type = true;
         let inferred = self.bind("column", quote!(__pt::Col::new()));
         let hint = stated.as_ref().map(|stated| quote!((&&&__pt::Stated(#stated, &#value)).settle();));
         let (index, column) = (Literal::usize_unsuffixed(index), located(&inferred, span));
@@ -238,5 +240,5 @@ pub fn agreement(rule: &str, column: &str, span: Span, this: &Ident, other: &Tok
         (Ident::new(rule, span), crate::tokens::identifier(column, Span::call_site()), located(this, span));
     let check = quote_spanned!(span=> __pt::#rule::<#name, _, _>(#this, __other));
     let other_name = Ident::new("__other", span);
-    quote!({ let #other_name = #other; { #[allow(non_camel_case_types, clippy::all, clippy::pedantic)] enum #name {} #check; } })
+    quote!(if false { let #other_name = #other; { #[allow(non_camel_case_types, clippy::all, clippy::pedantic)] enum #name {} #check; } })
 }

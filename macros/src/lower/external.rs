@@ -18,6 +18,7 @@ impl Lowering<'_> {
         signature: &signature::Pipeline,
         tables: &[TokenTree],
     ) -> TokenStream {
+        self.needs_traits = true;
         let (name, right) = (name_of(&definition.name), inside(&definition.body));
         let mut declarations = TokenStream::new();
         let inputs = signature.parameters.iter().filter_map(|parameter| parameter.columns.as_deref());

@@ -14,6 +14,7 @@ mod generated;
 mod held;
 mod hints;
 mod origin;
+mod packed;
 mod pipeline;
 mod relation;
 mod slips;
@@ -67,6 +68,12 @@ pub struct Lowering<'a> {
     has_lost_call: bool,
     /// Whether a name may be defined by a statement that could not be read.
     has_unread_statements: bool,
+    /// Whether the code calls methods of the runtime's traits. A test of tables and calls does not, and is spared
+    /// their import.
+    needs_traits: bool,
+    /// Whether a column takes its type from the user's Rust. If rustc cannot infer it, it points at the user's code
+    /// only as long as it can tell ours from it.
+    infers_a_type: bool,
 }
 
 enum Piece {
@@ -135,6 +142,8 @@ impl<'a> Lowering<'a> {
             is_partial: false,
             has_lost_call: false,
             has_unread_statements: false,
+            needs_traits: false,
+            infers_a_type: false,
         }
     }
 
@@ -212,10 +221,15 @@ impl<'a> Lowering<'a> {
         };
         let stand_in = stand_in.map(|first| quote!(let #unknown = #first; #(#errors;)*));
         let code = surround(code);
+        let traits = self.needs_traits.then(|| {
+            quote!(
+                #[allow(unused_imports)]
+                use __pt::{IntoTable as _, KeepBorrowed as _, KeepOwned as _, Settle as _};
+            )
+        });
         quote!({
             use #krate::__private as __pt;
-            #[allow(unused_imports)]
-            use __pt::{IntoTable as _, KeepBorrowed as _, KeepOwned as _, Settle as _};
+            #traits
             static __SITES: [__pt::Site; #count] = [#(#sites),*];
             #stand_in #probes #code
         })

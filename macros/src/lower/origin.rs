@@ -1,8 +1,6 @@
 //! What `UPDATE_EXPECT=1` needs to find an expected table again. It is all in statics, so that an edit elsewhere in the
 //! file does not make rustc check a test's body again.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
@@ -16,11 +14,9 @@ pub struct SourceFile<'a> {
 }
 
 impl<'a> SourceFile<'a> {
-    /// `identity` tells the block from the others of its module.
-    pub fn new(krate: &'a TokenTree, identity: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        identity.hash(&mut hasher);
-        Self { krate, name: format_ident!("__SOURCE_{:X}", hasher.finish()) }
+    /// `block` tells the block from the others of its module.
+    pub fn new(krate: &'a TokenTree, block: &str) -> Self {
+        Self { krate, name: format_ident!("__SOURCE_{block}") }
     }
 
     /// The static that has the file of `span`.
@@ -38,15 +34,14 @@ impl<'a> SourceFile<'a> {
         quote!(#gate #item)
     }
 
-    /// A test's `body`, with the file in scope.
-    pub fn around(&self, body: &TokenStream, should_panic: bool) -> TokenStream {
+    /// Names the file `__SOURCE` in a test's body.
+    pub fn in_scope(&self, should_panic: bool) -> TokenStream {
         let name = &self.name;
-        let source = if should_panic {
+        if should_panic {
             self.declare(&format_ident!("__SOURCE"), &quote!(Err("its test is `#[should_panic]`")))
         } else {
             quote!(#[allow(unused_imports)] use #name as __SOURCE;)
-        };
-        quote!(#source #body)
+        }
     }
 
     fn declare(&self, name: &Ident, variant: &TokenStream) -> TokenStream {

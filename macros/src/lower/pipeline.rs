@@ -29,6 +29,7 @@ impl Lowering<'_> {
         tables: &[TokenTree],
         body: &Body,
     ) -> TokenStream {
+        self.needs_traits = true;
         let name = name_of(&definition.name);
         self.defining = Some(name.clone());
         self.has_unread_statements = body.is_broken;

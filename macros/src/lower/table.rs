@@ -23,7 +23,7 @@ pub fn field(handle: &TokenStream, column: &signature::Column) -> TokenStream {
 
 /// A tuple of handles for the `count` columns of `shape`, which is a `Col` of a table type.
 pub fn handles(shape: &TokenStream, count: usize) -> TokenStream {
-    let blanks = (0..count).map(|_| quote!(__pt::Col::new(),));
+    let blanks = (0..count).map(|_| quote!(__pt::Col::NEW,));
     quote!(__pt::handles(#shape, (#(#blanks)*)))
 }
 
@@ -266,7 +266,7 @@ impl Lowering<'_> {
 
     pub(super) fn writer(&mut self, new: TokenStream) -> Ident {
         let writer = self.local("table");
-        self.emit(quote!(#[allow(unused_mut)] let mut #writer = #new;));
+        self.emit(quote!(let mut #writer = #new;));
         writer
     }
 
@@ -304,25 +304,29 @@ impl Lowering<'_> {
         let types: Vec<_> = (0..width).map(|index| format_ident!("T{index}")).collect();
         let positions: Vec<_> = (0..width).map(Literal::usize_unsuffixed).collect();
         let mut chunk = |rows: &[Row]| {
-            let count = rows.len();
+            let (count, packed) = (rows.len(), super::packed::pack(rows));
             let rows = rows.iter().map(|row| {
                 let cells: Vec<_> =
                     columns.iter().zip(&row.cells).map(|(column, cell)| lower(self, column, cell)).collect();
                 quote!(__Row(#(#cells),*))
             });
             let rows: Vec<_> = rows.collect();
-            let code = quote!({
+            let apart = |code| if written.rows.len() > ROWS_PER_CHUNK { quote!(__pt::apart(|| #code);) } else { code };
+            if let Some(packed) = packed {
+                let checked = apart(quote!({ let _ = [#(#rows),*]; }));
+                return quote!(if false { #checked } #writer.packed(#count, #packed););
+            }
+            apart(quote!({
                 let __rows = [#(#rows),*];
                 let mut __next = 0;
                 while __next < #count {
                     #writer.row(&[#(__rows[__next].#positions.0),*]);
                     __next += 1;
                 }
-            });
-            if written.rows.len() > ROWS_PER_CHUNK { quote!(__pt::apart(|| #code);) } else { code }
+            }))
         };
         let chunks: Vec<_> = written.rows.chunks(ROWS_PER_CHUNK).map(&mut chunk).collect();
-        self.emit(quote!({ struct __Row<#(#types),*>(#(__pt::Cell<#types>),*); #(#chunks)* }));
+        self.emit(quote!({ #[allow(dead_code)] struct __Row<#(#types),*>(#(__pt::Cell<#types>),*); #(#chunks)* }));
     }
 
     /// `[]` as a pipeline's argument.

@@ -24,6 +24,8 @@ impl<T> Default for Col<T> {
 
 // Without `inline(always)` an unoptimised build would emit and link each of these for each type.
 impl<T> Col<T> {
+    pub const NEW: Self = Self(PhantomData);
+
     #[inline(always)]
     pub const fn new() -> Self {
         Self(PhantomData)
@@ -68,7 +70,6 @@ impl<T: Value> Col<T> {
 }
 
 /// A column of a written type. If that is no column type, `U` stays unknown and causes no second error.
-#[inline(always)]
 pub fn declare<T: Declarable<Same = U>, U>() -> Col<U> {
     Col::new()
 }
@@ -112,7 +113,6 @@ impl<Handles> Shape for Columns<Handles> {
 }
 
 /// Gives a tuple of new handles the types of the table's columns.
-#[inline(always)]
 pub fn handles<S: Shape<Handles = H>, H>(_: Col<S>, handles: H) -> H {
     handles
 }

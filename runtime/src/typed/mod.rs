@@ -5,6 +5,7 @@ mod cell;
 mod col;
 mod kernel;
 mod literal;
+mod packed;
 mod panics;
 mod rules;
 mod settle;

@@ -49,6 +49,11 @@ impl Writer {
         self.rows += 1;
     }
 
+    pub fn packed(&mut self, rows: usize, cells: &'static [u8]) {
+        super::packed::unpack(cells, &mut self.cells);
+        self.rows += rows;
+    }
+
     pub fn in_every_row(&mut self, cells: &[Literal]) {
         self.shared = cells.to_vec();
     }
