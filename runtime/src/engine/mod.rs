@@ -17,6 +17,7 @@ mod live;
 mod map;
 mod over;
 mod pivot;
+mod prefetch;
 mod project;
 pub(crate) mod read;
 mod reorder;

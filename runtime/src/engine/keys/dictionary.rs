@@ -7,6 +7,7 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 
 use super::{NONE, WordTable};
+use crate::engine::prefetch::{outgrows_cache, prefetch};
 
 pub struct Dictionary {
     hasher: DefaultHashBuilder,
@@ -80,8 +81,12 @@ impl Dictionary {
                 NONE => cells[index],
                 number => &self.bytes[self.bounds[number as usize]..self.bounds[number as usize + 1]],
             }));
-            let ends = |string: &&[u8]| string.first().unwrap_or(&0) ^ string.last().unwrap_or(&0);
-            std::hint::black_box(strings.iter().map(ends).fold(0, |all, byte| all ^ byte));
+            if outgrows_cache(&self.bytes) {
+                for string in &strings {
+                    prefetch(string, 0);
+                    prefetch(string, string.len());
+                }
+            }
             mistaken.extend((start..end).filter(|&index| strings[index - start] != cells[index]));
         }
         mistaken

@@ -10,7 +10,7 @@ pub struct KeyTable<'a> {
     layout: Layout<'a>,
     /// Made for the first batch.
     words: Option<WordTable>,
-    long_cells: Option<Dictionary>,
+    long_cells: Option<Box<Dictionary>>,
 }
 
 /// The keys of a batch of up to this many rows get a table that need not grow. Any other table starts small, and takes

@@ -6,6 +6,8 @@
 use std::hash::BuildHasher;
 
 use super::NONE;
+use crate::engine::prefetch::{outgrows_cache, prefetch};
+use crate::engine::tuned;
 
 /// Numbers keys from 0, in the order in which they were first seen.
 pub struct WordTable {
@@ -40,6 +42,7 @@ const FREE: u64 = u64::MAX;
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A dense table takes no more memory than a hashed one while its range is at most this many times its keys.
 const MOST_SPARSE: u64 = 12;
+const LONG_RUN: usize = tuned(1 << 16, 128);
 /// How many keys are first looked for at their home slots alone, before the rest of them are searched for.
 const GLANCED_KEYS: usize = 512;
 /// A bit for each of those keys.
@@ -124,20 +127,22 @@ impl WordTable {
 
     /// The same, and numbers the keys that are new.
     pub fn insert_all(&mut self, words: &[u64], found: &mut [u32]) {
-        let (width, mut row) = (self.width, 0);
+        let (width, known, mut row) = (self.width, self.len, 0);
         while row < found.len() {
             row = match &mut self.layout {
                 Layout::Dense { least, numbers } => insert_dense(*least, numbers, &mut self.len, words, found, row),
                 Layout::Hashed(table) => with_width!(width => table.insert(&mut self.len, words, found, row, width)),
             };
             if row < found.len() {
-                self.rebuild(words[row * width]);
+                // Where a long run of keys were nearly all new, the rest are likely to be, as on one side of a join.
+                let is_mostly_new = row >= LONG_RUN && self.len - known > row - row / 16;
+                self.rebuild(words[row * width], self.len + if is_mostly_new { found.len() - row } else { 1 });
             }
         }
     }
 
-    /// Lays the keys out again, with a place for one more whose first word is `next`.
-    fn rebuild(&mut self, next: u64) {
+    /// Lays the keys out again, with room for `expected` in all. The next has the first word `next`.
+    fn rebuild(&mut self, next: u64, expected: usize) {
         let (width, len) = (self.width, self.len);
         let (entries, seed) = match std::mem::replace(&mut self.layout, Layout::Dense { least: 0, numbers: Vec::new() })
         {
@@ -158,7 +163,7 @@ impl WordTable {
                 |(least, most): (i64, i64), entry: &[u64]| (least.min(entry[1] as i64), most.max(entry[1] as i64));
             let (least, most) = entries.clone().fold((next as i64, next as i64), widen);
             let (range, least) = (most.abs_diff(least), least as u64);
-            if range < MOST_SPARSE * len as u64 {
+            if range < MOST_SPARSE * (expected - 1) as u64 {
                 let margin = range / 4 + 1;
                 let mut numbers = vec![NONE; (range + 2 * margin) as usize];
                 entries.for_each(|entry| numbers[(entry[1].wrapping_sub(least) + margin) as usize] = entry[0] as u32);
@@ -167,7 +172,7 @@ impl WordTable {
             }
         }
         // While it fits in the cache, a sparse table saves the mispredicted branch of a collision.
-        let room = (len + 1).next_power_of_two();
+        let room = expected.next_power_of_two();
         let spare_bits = match room {
             ..=256 => 4,
             257..=4096 => 3,
@@ -234,6 +239,16 @@ impl Hashed {
         if rows < 64 {
             marks[0] = (1 << rows) - 1;
             return marks;
+        }
+        if outgrows_cache(&self.slots) {
+            for key in words[row * width..].chunks_exact(width).take(GLANCED_KEYS) {
+                let start = self.home(key, 0, width) * (width + 1);
+                prefetch(&self.slots, start);
+                // A wider slot may end in the next line of the cache.
+                if width > 1 {
+                    prefetch(&self.slots, start + width);
+                }
+            }
         }
         let keys = words[row * width..].chunks(64 * width);
         for ((mark, found), keys) in marks.iter_mut().zip(found[row..].chunks_mut(64)).zip(keys) {

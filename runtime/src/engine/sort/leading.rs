@@ -1,12 +1,14 @@
 //! One word for the first key of each row. A row with a smaller word sorts earlier; equal words tell nothing.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use arrow_array::ArrayRef;
 
 use super::sorter::byte_digit;
 use crate::columns::{Batch, Reader, Type, Values, take};
 use crate::engine::arrays::{concat, row_count};
 use crate::engine::keys::{ByteCells, float_rank, ranks};
-use crate::engine::tuned;
+use crate::engine::{threads, tuned};
 use crate::plan::{Error, Plan, SortKey};
 
 pub struct Leading<'a> {
@@ -67,6 +69,24 @@ impl<'a> Leading<'a> {
             None => u64::MAX,
         }
     }
+}
+
+/// Whether the words alone show that the rows of a large table are in order already.
+pub fn is_in_order(plan: &Plan, keys: &[SortKey], batches: &[Batch], rows: usize) -> bool {
+    let Some(first) = keys.first() else { return false };
+    let (leading, is_broken) = (Leading::new(plan, first), AtomicBool::new(false));
+    // Otherwise rows with equal words may be out of order.
+    let is_exact = keys.len() == 1
+        && !leading.ty.nullable
+        && leading.ty.kind.storage().primitive_width().is_some_and(|bytes| bytes <= 8);
+    let ascends = |words: &[u64]| words.is_sorted_by(|a, b| a < b || (is_exact && a == b));
+    let ends_of = |batch: &Batch| {
+        let words = if is_broken.load(Relaxed) { Vec::new() } else { leading.words(&batch.columns[leading.position]) };
+        is_broken.fetch_or(!ascends(&words), Relaxed);
+        words.first().zip(words.last()).map(|(&first, &last)| (first, last))
+    };
+    let ends: Vec<_> = threads::map_for(rows, batches.iter().collect(), &ends_of).into_iter().flatten().collect();
+    !is_broken.into_inner() && ends.windows(2).all(|pair| ascends(&[pair[0].1, pair[1].0]))
 }
 
 /// How many rows are sampled for each bucket.

@@ -6,7 +6,7 @@ mod top;
 
 use std::sync::Arc;
 
-use self::leading::Splitters;
+use self::leading::{Splitters, is_in_order};
 use self::sorter::Sorter;
 use super::arrays::row_count;
 use super::buckets::{self, bucket_count};
@@ -33,7 +33,11 @@ pub fn flow<'a>(
     if rows == 0 {
         return Ok(Flow::new(Vec::new(), settings));
     }
-    let splitters = Splitters::new(plan, keys, &batches, bucket_count(rows))?;
+    let count = bucket_count(rows);
+    if count > 1 && is_in_order(plan, keys, &batches, rows) {
+        return Ok(Flow::new(batches, settings));
+    }
+    let splitters = Splitters::new(plan, keys, &batches, count)?;
     let (moved, origins) = distinct_columns(&batches);
     let mut fields = Vec::new();
     if moved.len() < origins.len() {

@@ -1,6 +1,6 @@
 //! Drops, before a sort, rows that the `limit` after it cannot keep.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Mutex;
 
 use arrow_buffer::BooleanBuffer;
 
@@ -39,28 +39,45 @@ pub fn contenders<'a>(
         };
         return Ok(input.drain(&start)?.kept);
     }
-    let bar = AtomicU64::new(u64::MAX);
-    let input = input.then(Box::new(move |batch| Ok(Output::One(sifted(&leading, &bar, rows, batch)))));
+    let bar = Mutex::new(Bar { wanted: rows, words: Vec::new(), last: u64::MAX });
+    let input = input.then(Box::new(move |batch| Ok(Output::One(sifted(&leading, &bar, batch)))));
     if input.feed().is_none() {
         return input.collect();
     }
     Ok(input.drain(&|| Leaders { plan, keys, wanted: rows, batches: Vec::new(), rows: 0 })?.batches)
 }
 
-/// The rows of `batch` that may be among the first `wanted`. Some batch had that many whose words were at most `bar`.
-fn sifted(leading: &Leading<'_>, bar: &AtomicU64, wanted: usize, batch: Batch) -> Batch {
+/// What every thread knows of the least words so far.
+struct Bar {
+    wanted: usize,
+    words: Vec<u64>,
+    /// There are `wanted` rows whose words are no greater, unless it is the greatest word.
+    last: u64,
+}
+
+impl Bar {
+    fn lower(&mut self, words: &[u64]) -> u64 {
+        self.words.extend(words);
+        if self.words.len() / 2 >= self.wanted {
+            self.last = *self.words.select_nth_unstable(self.wanted - 1).1;
+            self.words.truncate(self.wanted);
+        }
+        self.last
+    }
+}
+
+/// The rows of `batch` that may be among the first.
+fn sifted(leading: &Leading<'_>, bar: &Mutex<Bar>, batch: Batch) -> Batch {
     if batch.rows < LEAST_SIFTED {
         return batch;
     }
-    let (words, mut last) = (leading.words(&batch.columns[leading.position]), bar.load(Relaxed));
-    let mut better: Vec<_> = words.iter().copied().filter(|&word| word <= last).collect();
+    let bar = || bar.lock().expect("nothing panics while it holds the bar");
+    let (words, last) = (leading.words(&batch.columns[leading.position]), bar().last);
+    let better: Vec<_> = words.iter().copied().filter(|&word| word <= last).collect();
     if better.is_empty() {
         return batch.slice(0, 0);
     }
-    if better.len() >= wanted {
-        last = *better.select_nth_unstable(wanted - 1).1;
-        bar.fetch_min(last, Relaxed);
-    }
+    let last = bar().lower(&better);
     batch.filter(&BooleanBuffer::collect_bool(batch.rows, |row| words[row] <= last).into())
 }
 

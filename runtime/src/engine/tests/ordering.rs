@@ -24,6 +24,14 @@ proptest! {
         let plan = table.plan("c").then(Step::Sort(sort_keys), &STEP);
         assert_gives(&plan, &sorted);
 
+        // A first key that is in order says nothing of the second.
+        for sorted_by in [1, 2].map(|count| keys.min(count)) {
+            let mut rows = table.rows.clone();
+            rows.sort_by(|a, b| (0..sorted_by).fold(Ordering::Equal, |order, key| order.then(by_key(a, b, key))));
+            let Step::Sort(sort_keys) = &plan.step else { unreachable!() };
+            assert_gives(&Table { rows, ..table.clone() }.plan("c").then(Step::Sort(sort_keys.clone()), &STEP), &sorted);
+        }
+
         let top = plan.then(Step::Limit { keys: Vec::new(), rows }, &STEP);
         let first = &sorted[..rows.min(sorted.len())];
         assert_gives(&top, first);
