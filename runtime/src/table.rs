@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 
-use crate::columns::{Batch, Builder, Field, Kind, Reader, Rounding, Type, Value, Values, exchange};
+use crate::columns::{Batch, Builder, Field, Kind, Reader, Rounding, Type, Unfit, Value, decimal, exchange};
 use crate::engine::{self, Settings};
 use crate::flow::{Flow, Given};
 use crate::plan::{Error, Site};
@@ -69,15 +69,10 @@ impl<S> Table<S> {
         let fields = struct_fields(&row_type);
         let flow = self.planned()?;
         flow.check_serves(fields).map_err(|problem| Error::table(None, format!("reading `{row_type}`: {problem}")))?;
-        let batches = run(flow)?;
+        let batches = run(flow, None)?;
         let mut rows = Vec::with_capacity(batches.iter().map(|batch| batch.rows).sum());
         for batch in &batches {
-            let column = |field: &Field| {
-                let index = flow.plan.position(&field.name);
-                Reader::new(&batch.columns[index], &flow.plan.fields[index].ty)
-            };
-            let values = Values::Struct(fields.iter().map(column).collect());
-            let reader = Reader { ty: &row_type, nulls: None, values };
+            let reader = row_reader(flow, &row_type, batch, rows.len())?;
             let read = crate::typed::catch(|| rows.extend((0..batch.rows).map(|row| R::read(&reader, row))));
             read.map_err(|problem| Error::table(None, format!("reading `{row_type}`: {problem}")))?;
         }
@@ -93,12 +88,14 @@ impl<S> Table<S> {
         let all = &flow.plan.fields;
         let shown: Vec<_> = (0..all.len()).filter(|&index| !all[index].is_hidden()).collect();
         let fields: Vec<_> = shown.iter().map(|&index| all[index].clone()).collect();
-        let mut batches = run(flow)?;
+        let schema = exchange::schema(&fields);
+        let unfit = |unfit: Unfit| Error::table(None, unfit.0);
+        let export = |batch: Batch| exchange::exported_batch(&schema, &fields, &batch.project(&shown)).map_err(unfit);
+        let mut batches = run(flow, Some(&export))?;
         if batches.is_empty() {
-            batches.push(Batch::empty(all));
+            batches.push(export(Batch::empty(all))?);
         }
-        let export = |batch: &Batch| exchange::export(&fields, &batch.project(&shown));
-        batches.iter().map(|batch| export(batch).map_err(|unfit| Error::table(None, unfit.0))).collect()
+        batches.into_iter().map(|batch| exchange::record_batch(schema.clone(), batch).map_err(unfit)).collect()
     }
 
     /// The plan as text: each step, where it was written, and the columns after it. Nothing runs.
@@ -125,9 +122,31 @@ impl<S> Table<S> {
     }
 }
 
-fn run(flow: &Flow) -> Result<Vec<Batch>, Error> {
+fn run(flow: &Flow, finish: Option<engine::Finish<'_>>) -> Result<Vec<Batch>, Error> {
     crate::inspect::print([&flow.plan].into_iter(), &[]);
-    engine::run(&flow.plan, &[], Settings::default())
+    engine::run_through(&flow.plan, &[], Settings::default(), finish)
+}
+
+/// A batch of `flow`, which comes after `rows_before` rows, as a column of the struct `row_type`.
+fn row_reader<'a>(
+    flow: &'a Flow,
+    row_type: &'a Type,
+    batch: &'a Batch,
+    rows_before: usize,
+) -> Result<Reader<'a>, Error> {
+    let mut columns = Vec::new();
+    for Field { name, .. } in struct_fields(row_type) {
+        let index = flow.plan.position(name);
+        let column = Reader::new(&batch.columns[index], &flow.plan.fields[index].ty);
+        if decimal::may_be_long(column.ty)
+            && let Err((row, unfit)) = decimal::check_exact(name, &column, batch.rows)
+            && flow.plan.has_given_values(name)
+        {
+            return Err(Error::table(None, format!("reading `{row_type}`: row {}, {unfit}", rows_before + row + 1)));
+        }
+        columns.push(column);
+    }
+    Ok(Reader::of_rows(row_type, columns))
 }
 
 impl<S> Clone for Table<S> {

@@ -129,7 +129,7 @@ pub struct Alignment<'a> {
 impl Check {
     pub fn new(site: &'static Site, plan: Plan, mut expectation: Expectation, keep_order: bool) -> Self {
         if let Expectation::All(function) | Expectation::Satisfies(function) = &mut expectation {
-            function.read_from(&[&plan.fields]);
+            function.read_from(&[], std::slice::from_ref(&plan));
         }
         let (compared, reruns) = (columns::compared(&plan, &expectation), Reruns::new(&plan, &expectation, keep_order));
         let no_rows = expectation.written().filter(|written| written.is_blank()).map(|_| Batch::empty(&plan.fields));

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arrow_array::builder::{BinaryViewBuilder, StringViewBuilder};
-use arrow_array::types::Decimal128Type;
+use arrow_array::types::{BinaryViewType, Decimal128Type, StringViewType};
 use arrow_array::{
     ArrayRef, BooleanArray, Float32Array, Float64Array, Int8Array, Int16Array, Int32Array, Int64Array, ListArray,
     PrimitiveArray, StructArray, UInt8Array, UInt16Array, UInt32Array, UInt64Array,
 };
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 
+use super::cells::Cells;
 use super::{Kind, Type, scaled};
 
 /// Why a value cannot go into its column.
@@ -54,13 +54,17 @@ pub(super) enum Buffer {
     U64(Vec<u64>),
     F32(Vec<f32>),
     F64(Vec<f64>),
-    Text(Box<StringViewBuilder>),
-    Bytes(Box<BinaryViewBuilder>),
-    List { offsets: Vec<i32>, items: Box<Builder> },
+    /// Only a `str` is ever pushed.
+    Text(Cells),
+    Bytes(Cells),
+    List {
+        offsets: Vec<i32>,
+        items: Box<Builder>,
+    },
     Struct(Vec<Builder>),
 }
 
-/// Evaluates `$plain` with `$values` bound to the vector of any fixed-width buffer.
+/// Evaluates `$plain` with `$values` bound to the vector of any buffer that has no children.
 macro_rules! match_buffer {
     ($buffer:expr, $values:ident => $plain:expr, $($other:tt)*) => {
         match $buffer {
@@ -76,6 +80,7 @@ macro_rules! match_buffer {
             Buffer::U64($values) => $plain,
             Buffer::F32($values) => $plain,
             Buffer::F64($values) => $plain,
+            Buffer::Text(Cells { views: $values, .. }) | Buffer::Bytes(Cells { views: $values, .. }) => $plain,
             $($other)*
         }
     };
@@ -91,6 +96,31 @@ pub fn array_of<V: super::Store>(values: impl IntoIterator<Item = V>) -> Result<
         value.store(&mut builder)?;
     }
     Ok(builder.finish())
+}
+
+#[inline]
+pub fn byte_of(flags: &[bool; 8]) -> u8 {
+    const GATHER_LOW_BITS: u64 = 0x0102_0408_1020_4080;
+    // SAFETY: a `bool` is a byte, and any eight bytes are a number.
+    let word = unsafe { std::mem::transmute::<[bool; 8], u64>(*flags) };
+    (word.to_le().wrapping_mul(GATHER_LOW_BITS) >> 56) as u8
+}
+
+/// `flags`, eight to a byte.
+pub fn bits(flags: &[bool]) -> BooleanBuffer {
+    let (eights, rest) = flags.as_chunks::<8>();
+    let mut bytes = vec![0_u8; eights.len() + 1];
+    let mut index = 0;
+    while index < eights.len() {
+        bytes[index] = byte_of(&eights[index]);
+        index += 1;
+    }
+    let mut bit = 0;
+    while bit < rest.len() {
+        bytes[index] |= (rest[bit] as u8) << bit;
+        bit += 1;
+    }
+    BooleanBuffer::new(arrow_buffer::Buffer::from_vec(bytes), 0, flags.len())
 }
 
 impl Builder {
@@ -110,10 +140,12 @@ impl Builder {
             Kind::U64 => Buffer::U64(Vec::with_capacity(capacity)),
             Kind::F32 => Buffer::F32(Vec::with_capacity(capacity)),
             Kind::F64 => Buffer::F64(Vec::with_capacity(capacity)),
-            Kind::String => Buffer::Text(Box::new(StringViewBuilder::with_capacity(capacity))),
-            Kind::Bytes => Buffer::Bytes(Box::new(BinaryViewBuilder::with_capacity(capacity))),
+            Kind::String => Buffer::Text(Cells::new(capacity)),
+            Kind::Bytes => Buffer::Bytes(Cells::new(capacity)),
             Kind::List(item) | Kind::Map(item) => {
-                Buffer::List { offsets: vec![0], items: Box::new(Self::new(item, capacity, rounding)) }
+                let mut offsets = Vec::with_capacity(capacity + 1);
+                offsets.push(0);
+                Buffer::List { offsets, items: Box::new(Self::new(item, capacity, rounding)) }
             }
             Kind::Struct(inner) => {
                 Buffer::Struct(inner.fields.iter().map(|field| Self::new(&field.ty, capacity, rounding)).collect())
@@ -122,21 +154,25 @@ impl Builder {
         Self { ty: ty.clone(), rounding, nulls: Vec::new(), values }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn rows(&self) -> usize {
-        use arrow_array::builder::ArrayBuilder;
         match_buffer! { &self.values, values => values.len(),
-            Buffer::Text(values) => values.len(),
-            Buffer::Bytes(values) => values.len(),
             Buffer::List { offsets, .. } => offsets.len() - 1,
             Buffer::Struct(fields) => fields[0].rows(),
         }
     }
 
+    /// Adds a time in microseconds, if that is the column's unit.
+    #[inline(always)]
+    pub(super) fn push_micros(&mut self, micros: i64) -> bool {
+        let (Buffer::I64(values), 6) = (&mut self.values, self.ty.kind.places()) else { return false };
+        values.push(micros);
+        true
+    }
+
     pub fn push_null(&mut self) {
         self.nulls.push(self.rows());
         match_buffer! { &mut self.values, values => values.push(Default::default()),
-            Buffer::Text(values) => values.append_null(),
-            Buffer::Bytes(values) => values.append_null(),
             Buffer::List { offsets, .. } => offsets.push(offsets[offsets.len() - 1]),
             Buffer::Struct(fields) => fields.iter_mut().for_each(Self::push_null),
         }
@@ -148,15 +184,13 @@ impl Builder {
             return self.push_null();
         }
         match_buffer! { &mut self.values, values => values.push(Default::default()),
-            Buffer::Text(values) => values.append_value(""),
-            Buffer::Bytes(values) => values.append_value(b""),
             Buffer::List { offsets, .. } => offsets.push(offsets[offsets.len() - 1]),
             Buffer::Struct(fields) => fields.iter_mut().for_each(Self::push_default),
         }
     }
 
     /// Adds a decimal or a time: `digits`, of which `places` are a fraction.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push_scaled(&mut self, digits: i128, places: u8) -> Result<(), Unfit> {
         let stored = scaled::fit(digits, places, &self.ty.kind, self.rounding)?;
         match &mut self.values {
@@ -176,6 +210,7 @@ impl Builder {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn end_list(&mut self) -> Result<(), Unfit> {
         let Buffer::List { offsets, items } = &mut self.values else { self.mismatch() };
         let end = i32::try_from(items.rows()).map_err(|_| Unfit("overflow: over 2^31 list items in a batch".into()))?;
@@ -200,9 +235,7 @@ impl Builder {
             NullBuffer::new(valid.finish())
         });
         match (self.values, &self.ty.kind) {
-            (Buffer::Bool(values), _) => {
-                Arc::new(BooleanArray::new(BooleanBuffer::collect_bool(values.len(), |row| values[row]), nulls))
-            }
+            (Buffer::Bool(values), _) => Arc::new(BooleanArray::new(bits(&values), nulls)),
             (Buffer::I8(values), _) => Arc::new(Int8Array::new(values.into(), nulls)),
             (Buffer::I16(values), _) => Arc::new(Int16Array::new(values.into(), nulls)),
             (Buffer::I32(values), _) => Arc::new(Int32Array::new(values.into(), nulls)),
@@ -214,8 +247,10 @@ impl Builder {
             (Buffer::U64(values), _) => Arc::new(UInt64Array::new(values.into(), nulls)),
             (Buffer::F32(values), _) => Arc::new(Float32Array::new(values.into(), nulls)),
             (Buffer::F64(values), _) => Arc::new(Float64Array::new(values.into(), nulls)),
-            (Buffer::Text(mut values), _) => Arc::new(values.finish()),
-            (Buffer::Bytes(mut values), _) => Arc::new(values.finish()),
+            // SAFETY: each cell was a `str`.
+            (Buffer::Text(cells), _) => unsafe { cells.finish::<StringViewType>(nulls) },
+            // SAFETY: bytes may be anything.
+            (Buffer::Bytes(cells), _) => unsafe { cells.finish::<BinaryViewType>(nulls) },
             (Buffer::List { offsets, items }, _) => {
                 let item = items.ty.item_storage();
                 Arc::new(ListArray::new(item, OffsetBuffer::new(offsets.into()), items.finish(), nulls))

@@ -2,6 +2,9 @@
 
 mod batch;
 mod builder;
+mod calendar;
+mod cells;
+pub mod decimal;
 pub mod exchange;
 pub mod gather;
 pub mod keys;
@@ -16,7 +19,9 @@ mod views;
 pub use batch::Batch;
 #[cfg(test)]
 pub use builder::array_of;
-pub use builder::{Builder, Rounding, Unfit};
+#[cfg(all(feature = "files", not(target_arch = "x86_64")))]
+pub use builder::byte_of;
+pub use builder::{Builder, Rounding, Unfit, bits};
 pub use gather::take;
 pub use reader::{Reader, Values};
 pub use types::{EnumType, Field, Kind, Name, StructType, TimeUnit, Type, position};

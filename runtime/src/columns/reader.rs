@@ -8,6 +8,7 @@ use arrow_array::types::{
 use arrow_array::{ArrayRef, BinaryViewArray, StringViewArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
+use super::calendar::Calendar;
 use super::{Kind, Type};
 
 /// An array, downcast once for all of its cells. It is not generic, so it is compiled once and not in each test.
@@ -15,6 +16,7 @@ pub struct Reader<'a> {
     pub ty: &'a Type,
     pub nulls: Option<&'a NullBuffer>,
     pub values: Values<'a>,
+    pub(super) calendar: Calendar,
 }
 
 /// One variant for each [`storage`](Kind::storage).
@@ -38,6 +40,14 @@ pub enum Values<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A column of no rows.
+    pub const NONE: Self = Self {
+        ty: &Type { kind: Kind::U8, nullable: false },
+        nulls: None,
+        values: Values::U8(&[]),
+        calendar: Calendar::NONE,
+    };
+
     pub fn new(array: &'a ArrayRef, ty: &'a Type) -> Self {
         let array = array.as_ref();
         let values = match &ty.kind {
@@ -66,7 +76,13 @@ impl<'a> Reader<'a> {
                 Values::Struct(columns.map(|(column, field)| Self::new(column, &field.ty)).collect())
             }
         };
-        Self { ty, nulls: array.nulls(), values }
+        let is_dated = matches!(ty.kind, Kind::Date | Kind::Timestamp(_) | Kind::NaiveDateTime(_));
+        Self { ty, nulls: array.nulls(), values, calendar: Calendar::for_rows(if is_dated { array.len() } else { 0 }) }
+    }
+
+    /// Columns as one column of the struct `ty`.
+    pub fn of_rows(ty: &'a Type, columns: Vec<Self>) -> Self {
+        Self { ty, nulls: None, values: Values::Struct(columns), calendar: Calendar::NONE }
     }
 
     #[inline]

@@ -26,23 +26,33 @@ pub fn divide_half_even(dividend: i128, divisor: i128) -> i128 {
 }
 
 /// `digits`, of which `places` are a fraction, as a column of `kind` (a decimal or a time) stores it.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn fit(digits: i128, places: u8, kind: &Kind, rounding: Rounding) -> Result<i128, Unfit> {
     let wanted = kind.places();
-    let stored = if places <= wanted {
-        digits.checked_mul(power_of_ten(wanted - places))
+    let stored = if places == wanted {
+        Some(digits)
+    } else if places > wanted {
+        Some(shortened(digits, places, kind, rounding)?)
+    } else if wanted - places <= 18 && digits as i64 as i128 == digits {
+        // Two 64-bit factors cannot overflow, and checking for that is slow.
+        Some((digits as i64 as i128).wrapping_mul(power_of_ten(wanted - places) as i64 as i128))
     } else {
-        let divisor = power_of_ten(places - wanted);
-        if rounding == Rounding::Exact && digits % divisor != 0 {
-            return Err(too_fine(digits, places, kind));
-        }
-        Some(divide_half_even(digits, divisor))
+        digits.checked_mul(power_of_ten(wanted - places))
     };
     let in_range = |stored: &i128| match kind {
         Kind::Decimal { precision, .. } => stored.unsigned_abs() < power_of_ten(*precision).unsigned_abs(),
         _ => i64::try_from(*stored).is_ok(),
     };
     stored.filter(in_range).ok_or_else(|| too_large(digits, places, kind))
+}
+
+/// `digits` with only the places that `kind` has.
+fn shortened(digits: i128, places: u8, kind: &Kind, rounding: Rounding) -> Result<i128, Unfit> {
+    let divisor = power_of_ten(places - kind.places());
+    if rounding == Rounding::Exact && digits % divisor != 0 {
+        return Err(too_fine(digits, places, kind));
+    }
+    Ok(divide_half_even(digits, divisor))
 }
 
 #[cold]
@@ -71,17 +81,46 @@ fn too_large(digits: i128, places: u8, kind: &Kind) -> Unfit {
     })
 }
 
-/// The same number with no zeros at the end of its fraction.
-#[inline]
-pub fn trimmed(mut digits: i128, mut places: u8) -> (i128, u8) {
-    for step in [16, 16, 8, 4, 2, 1] {
-        // A multiple of 10^n is one of 2^n, which is much cheaper to rule out.
-        if places >= step && digits.trailing_zeros() >= u32::from(step) && digits % power_of_ten(step) == 0 {
-            digits /= power_of_ten(step);
-            places -= step;
-        }
+/// Divides by a power of ten, where that leaves no remainder, with one multiplication.
+#[derive(Clone, Copy)]
+struct Zeros {
+    count: u8,
+    /// Of five to the power of `count`, modulo 2¹²⁸. Followed by a rotation, it takes the multiples of the power of
+    /// ten, and only them, to `..=most`.
+    inverse: u128,
+    most: u128,
+}
+
+impl Zeros {
+    const fn new(count: u8) -> Self {
+        const INVERSE_OF_FIVE: u128 = u128::MAX / 5 * 4 + 1;
+        Self { count, inverse: INVERSE_OF_FIVE.wrapping_pow(count as u32), most: u128::MAX / 10_u128.pow(count as u32) }
     }
-    (digits, places)
+
+    #[inline(always)]
+    fn cut(self, (size, places): (u128, u8)) -> (u128, u8) {
+        let quotient = size.wrapping_mul(self.inverse).rotate_right(self.count as u32);
+        let is_exact = (places >= self.count) & (quotient <= self.most);
+        std::hint::select_unpredictable(is_exact, (quotient, places.wrapping_sub(self.count)), (size, places))
+    }
+}
+
+/// The same number with no zeros at the end of its fraction.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn trimmed(digits: i128, places: u8) -> (i128, u8) {
+    let mut number = (digits.unsigned_abs(), places);
+    while number.1 >= 16 {
+        let shorter = const { Zeros::new(16) }.cut(number);
+        if shorter.1 == number.1 {
+            break;
+        }
+        number = shorter;
+    }
+    if number.1 >= 4 {
+        number = const { Zeros::new(4) }.cut(const { Zeros::new(8) }.cut(number));
+    }
+    let (size, places) = const { Zeros::new(1) }.cut(const { Zeros::new(2) }.cut(number));
+    (if digits < 0 { (size as i128).wrapping_neg() } else { size as i128 }, places)
 }
 
 /// The number as it is written, with all of its `places`.
@@ -100,4 +139,21 @@ pub fn parse(number: &str) -> Option<(i128, u8)> {
     let places = i32::try_from(fraction.len()).ok()?.checked_sub(exponent.parse().ok()?)?;
     let magnitude = u8::try_from(places.unsigned_abs()).ok().filter(|&places| places <= Kind::MAX_PRECISION)?;
     if places >= 0 { Some((digits, magnitude)) } else { Some((digits.checked_mul(power_of_ten(magnitude))?, 0)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trimming_takes_every_zero_of_the_fraction_and_no_other() {
+        for digits in [1, -7, 25, 4096, -999_999_999_999] {
+            for (zeros, places) in (0..=26).flat_map(|zeros| (0..=38).map(move |places| (zeros, places))) {
+                let cut = zeros.min(places);
+                let expected = (digits * power_of_ten(zeros - cut), places - cut);
+                assert_eq!(trimmed(digits * power_of_ten(zeros), places), expected);
+            }
+        }
+        assert_eq!(trimmed(0, 38), (0, 0));
+    }
 }

@@ -270,6 +270,7 @@ impl Kind {
     }
 
     /// How many of the stored digits are a fraction (of a second, for a time).
+    #[inline]
     pub fn places(&self) -> u8 {
         match self {
             Self::Decimal { scale, .. } => *scale,

@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use rust_decimal::Decimal;
 
 use super::builder::Buffer;
-use super::{Builder, Date, Kind, Reader, TimeUnit, Type, Unfit, Values, scaled};
+use super::{Builder, Date, Kind, Reader, TimeUnit, Type, Unfit, Values, cells, decimal};
 
 /// `Timestamp` is an instant, in UTC.
 pub type Timestamp = DateTime<Utc>;
@@ -95,7 +95,8 @@ macro_rules! stored_as {
         impl Store for $ty {
             type Column = $column;
 
-            #[inline]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn store(&self, $builder: &mut Builder) -> Result<(), Unfit> {
                 let $value = self;
                 $store
@@ -113,11 +114,23 @@ macro_rules! push {
     }};
 }
 
+/// Reads `cell` here and now. Left to itself the optimiser moves the read into the branches of a closure's `&&`, and
+/// must then keep branches that the processor cannot foresee.
+#[cfg(not(debug_assertions))]
+#[inline(always)]
+fn loaded<T: Copy>(cell: &T) -> T {
+    // SAFETY: a reference is valid to read.
+    unsafe { std::ptr::read_volatile(cell) }
+}
+
 macro_rules! numbers {
     ($($ty:ty: $variant:ident),*) => {$(
         value!($ty, Kind::$variant,
             read: |column, row| match column.values {
+                #[cfg(debug_assertions)]
                 Values::$variant(values) => values[row],
+                #[cfg(not(debug_assertions))]
+                Values::$variant(values) => loaded(&values[row]),
                 _ => column.mismatch(),
             },
             store: |value, column| push!(column, $variant(values) => values.push(*value))
@@ -139,7 +152,7 @@ const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const IN_RANGE: &str = "times are checked as they enter a table";
 
 /// The whole seconds of a time, and the nanoseconds after them.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline)]
 fn seconds_and_nanos(column: &Reader<'_>, row: usize) -> (i64, u32) {
     let ticks = i64::read(column, row);
     match column.ty.kind.places() {
@@ -148,22 +161,33 @@ fn seconds_and_nanos(column: &Reader<'_>, row: usize) -> (i64, u32) {
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn store_time(seconds: i64, nanos: i64, column: &mut Builder) -> Result<(), Unfit> {
-    // Whole microseconds are the usual case, and need no 128-bit division.
-    if nanos % 1000 == 0 {
-        column.push_scaled(i128::from(seconds) * 1_000_000 + i128::from(nanos / 1000), 6)
-    } else {
-        column.push_scaled(i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos), 9)
+    // Whole microseconds are the usual case, and need no 128-bit arithmetic.
+    if nanos % 1000 == 0 && seconds.unsigned_abs() < 1 << 42 && column.push_micros(seconds * 1_000_000 + nanos / 1000) {
+        return Ok(());
+    }
+    store_nanos(i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos), column)
+}
+
+fn store_nanos(nanos: i128, column: &mut Builder) -> Result<(), Unfit> {
+    column.push_scaled(nanos, 9)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn time(column: &Reader<'_>, row: usize) -> Timestamp {
+    const SECONDS_PER_DAY: i64 = 86_400;
+    let (seconds, nanos) = seconds_and_nanos(column, row);
+    let clock = NaiveTime::from_num_seconds_from_midnight_opt(seconds.rem_euclid(SECONDS_PER_DAY) as u32, nanos);
+    match (column.calendar.day(seconds.div_euclid(SECONDS_PER_DAY)), clock) {
+        (Some(day), Some(clock)) => day.and_time(clock).and_utc(),
+        // The last representable instant rounds up to a second that chrono does not have.
+        _ => Timestamp::MAX_UTC,
     }
 }
 
 value!(Timestamp, Kind::Timestamp(TimeUnit::Micros),
-    read: |column, row| {
-        let (seconds, nanos) = seconds_and_nanos(column, row);
-        // The last representable instant rounds up to a second that chrono does not have.
-        Timestamp::from_timestamp(seconds, nanos).unwrap_or(Timestamp::MAX_UTC)
-    },
+    read: |column, row| time(column, row),
     store: |value, column| store_time(value.timestamp(), value.timestamp_subsec_nanos().into(), column)
 );
 
@@ -181,26 +205,14 @@ value!(TimeDelta, Kind::TimeDelta(TimeUnit::Micros),
 );
 
 value!(Date, Kind::Date,
-    read: |column, row| Date::from_epoch_days(i32::read(column, row)).expect(IN_RANGE),
+    read: |column, row| column.calendar.day(i32::read(column, row).into()).expect(IN_RANGE),
     store: |value, column| value.to_epoch_days().store(column)
 );
 
 value!(Decimal, Kind::DECIMAL,
-    read: |column, row| decimal(column.integer(row), &column.ty.kind),
+    read: |column, row| decimal::read(column, row),
     store: |value, column| column.push_scaled(value.mantissa(), value.scale() as u8)
 );
-
-/// A column holds 38 digits and a `Decimal` 28 or 29, so a longer fraction is rounded.
-#[inline]
-fn decimal(stored: i128, kind: &Kind) -> Decimal {
-    let (digits, places) = if *kind == Kind::DECIMAL { scaled::trimmed(stored, 18) } else { (stored, kind.places()) };
-    Decimal::try_from_i128_with_scale(digits, places.into()).unwrap_or_else(|_| {
-        let rounded = |cut| scaled::divide_half_even(digits, scaled::power_of_ten(cut));
-        (1..=places)
-            .find_map(|cut| Decimal::try_from_i128_with_scale(rounded(cut), (places - cut).into()).ok())
-            .unwrap_or_else(|| panic!("overflow: {} does not fit in a `Decimal`", scaled::text(digits, places)))
-    })
-}
 
 macro_rules! borrowed_value {
     ($ty:ty, $borrowed:ty, $kind:ident, $variant:ident, $own:expr) => {
@@ -214,6 +226,7 @@ macro_rules! borrowed_value {
                 Type::required(Kind::$kind)
             }
 
+            #[cfg_attr(not(debug_assertions), inline)]
             fn read(column: &Reader<'_>, row: usize) -> Self {
                 $own(Self::lend(column, row))
             }
@@ -221,13 +234,13 @@ macro_rules! borrowed_value {
             #[inline]
             fn lend<'a>(column: &Reader<'a>, row: usize) -> &'a $borrowed {
                 match column.values {
-                    Values::$variant(values) => values.value(row),
+                    Values::$variant(values) => cells::cell(values, row),
                     _ => column.mismatch(),
                 }
             }
         }
 
-        stored_as!($borrowed, $ty, |value, column| push!(column, $variant(values) => values.append_value(value)));
+        stored_as!($borrowed, $ty, |value, column| push!(column, $variant(values) => values.push(value.as_ref())));
         stored_as!($ty, $ty, |value, column| (**value).store(column));
         stored_as!(Cow<'_, $borrowed>, $ty, |value, column| (**value).store(column));
     };
@@ -299,14 +312,23 @@ impl<T: Value> Value for Vec<T> {
         Type::list(T::column_type())
     }
 
+    #[inline]
     fn read(column: &Reader<'_>, row: usize) -> Self {
         let (items, range) = column.items(row);
-        range.map(|item| T::read(items, item)).collect()
+        let mut list = Self::with_capacity(range.len());
+        for item in range {
+            list.push(T::read(items, item));
+        }
+        list
     }
 }
 
+#[inline]
 fn store_list<V: Store>(items: &[V], column: &mut Builder) -> Result<(), Unfit> {
-    items.iter().try_for_each(|item| item.store(column.items()))?;
+    let stored = column.items();
+    for item in items {
+        item.store(stored)?;
+    }
     column.end_list()
 }
 
@@ -314,6 +336,7 @@ fn store_list<V: Store>(items: &[V], column: &mut Builder) -> Result<(), Unfit> 
 impl<V: Store> Store for Vec<V> {
     type Column = Vec<V::Column>;
 
+    #[inline]
     fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
         store_list(self, column)
     }
@@ -323,6 +346,7 @@ impl<V: Store> Store for Vec<V> {
 impl<V: Store, const N: usize> Store for [V; N] {
     type Column = Vec<V::Column>;
 
+    #[inline]
     fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
         store_list(self, column)
     }

@@ -1,11 +1,7 @@
 //! Streams the results of a pipeline to files, or shows them.
 
 use std::any::Any;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
 
 use super::listing::Listing;
 use super::source::FileSource;
@@ -116,29 +112,12 @@ pub fn write_all(outputs: &[Output], paths: &[PathBuf], format: Option<Format>, 
 
 fn write(plan: &Plan, format: Format, target: &mut Target) -> Result<(), Error> {
     let path = target.path.clone();
-    let unwritten = |cause: &dyn std::fmt::Display| failed(failure(&path, cause));
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-        if !format.is_text() {
-            return Err(unwritten(&format!("{format} is not put in `.gz`")));
-        }
-        let mut packed = GzEncoder::new(&mut *target, Compression::fast());
-        pour(plan, format, &mut packed, &|unfit| unwritten(&unfit))?;
-        packed.finish().map_err(|cause| unwritten(&cause))?;
-    } else {
-        pour(plan, format, target, &|unfit| unwritten(&unfit))?;
-    }
-    target.flush().map_err(|cause| unwritten(&cause))
-}
-
-fn pour(
-    plan: &Plan,
-    format: Format,
-    out: &mut (dyn Write + Send),
-    unwritten: &dyn Fn(Unfit) -> Error,
-) -> Result<(), Error> {
+    let unwritten = |unfit: Unfit| failed(failure(&path, unfit));
+    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let shown: Vec<usize> = (0..plan.fields.len()).filter(|&column| !plan.fields[column].is_hidden()).collect();
     let fields: Vec<Field> = shown.iter().map(|&column| plan.fields[column].clone()).collect();
-    let mut sink = files::sink(format, &fields, Box::new(out)).map_err(unwritten)?;
+    let open = if is_gzip { files::gzip_sink } else { files::sink };
+    let mut sink = open(format, &fields, Box::new(target)).map_err(unwritten)?;
     engine::stream(plan, &mut |batch| sink.write(&batch.project(&shown)).map_err(unwritten))?;
     sink.finish().map_err(unwritten)
 }

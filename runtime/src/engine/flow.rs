@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::arrays::{concat, row_count};
 use super::live::Live;
 use super::read::{self, Feed, Piece, Pieces};
-use super::{Settings, threads};
+use super::{Finish, Settings, threads};
 use crate::columns::Batch;
 use crate::plan::{Cut, Error, Plan};
 
@@ -123,6 +123,13 @@ impl<'a> Flow<'a> {
 
     pub fn collect(self) -> Result<Vec<Batch>, Error> {
         if self.stages.is_empty() && self.feed.is_none() { Ok(self.source) } else { self.drain(&Vec::new) }
+    }
+
+    pub fn finished(self, finish: Option<Finish<'a>>) -> Result<Vec<Batch>, Error> {
+        match finish {
+            Some(finish) => self.then(Box::new(move |batch| Ok(Output::One(finish(batch)?)))).collect(),
+            None => self.collect(),
+        }
     }
 
     /// The rows as one batch. They are those of `input`, which `reader` reads.

@@ -63,13 +63,26 @@ pub type Binding = (usize, Vec<Batch>);
 
 /// The rows of `plan`, in order.
 pub fn run(plan: &Plan, bindings: &[Binding], settings: Settings) -> Result<Vec<Batch>, Error> {
+    run_through(plan, bindings, settings, None)
+}
+
+/// Turns a batch of a result into what its caller wants.
+pub type Finish<'a> = &'a (dyn Fn(Batch) -> Result<Batch, Error> + Sync);
+
+/// Like [`run`]. Each batch passes through `finish` on the thread that made it, while it is still in the cache.
+pub fn run_through(
+    plan: &Plan,
+    bindings: &[Binding],
+    settings: Settings,
+    finish: Option<Finish<'_>>,
+) -> Result<Vec<Batch>, Error> {
     let settings = Settings { batch_rows: settings.batch_rows.max(1), ..settings };
     let (tasks, source_rows) = graph::tasks(plan, bindings);
     if source_rows < threads::LARGE {
-        return execute(&tasks, &[], settings)?.collect();
+        return execute(&tasks, &[], settings)?.finished(finish);
     }
     let live = live::columns(&tasks);
-    let rows = read::keep_shared([plan]).and_then(|()| execute(&tasks, &live, settings)?.collect());
+    let rows = read::keep_shared([plan]).and_then(|()| execute(&tasks, &live, settings)?.finished(finish));
     rows.map_err(|error| with_whole_row(error, plan, &tasks, settings))
 }
 

@@ -13,8 +13,9 @@ use arrow_ipc::{Block, MessageHeader, MetadataVersion};
 use arrow_schema::ArrowError;
 
 use super::decode::{self, Choose, Decoded, Problem, Stretch, count, damaged, read_block};
+use super::runs::{self, RUN_BYTES, Run, Store};
 use super::{Origin, Sink};
-use crate::columns::{Batch, Field, Unfit, exchange};
+use crate::columns::{Field, Unfit, exchange};
 
 const MAGIC: &[u8] = b"ARROW1";
 /// Stands before the length of each message, except in the oldest files.
@@ -148,23 +149,20 @@ impl Message {
     }
 }
 
-struct Writer<'a> {
-    fields: Vec<Field>,
-    file: FileWriter<Box<dyn Write + Send + 'a>>,
-}
-
 pub fn sink<'a>(fields: &[Field], out: Box<dyn Write + Send + 'a>) -> Result<Box<dyn Sink + 'a>, Unfit> {
     let file = FileWriter::try_new(out, &exchange::schema(fields)).map_err(unwritten)?;
-    Ok(Box::new(Writer { fields: fields.to_vec(), file }))
+    let fields = fields.to_vec();
+    let encode = move |run: &Run| run.batches.iter().map(|batch| exchange::export(&fields, batch)).collect();
+    Ok(runs::sink(RUN_BYTES, encode, file))
 }
 
-impl Sink for Writer<'_> {
-    fn write(&mut self, batch: &Batch) -> Result<(), Unfit> {
-        self.file.write(&exchange::export(&self.fields, batch)?).map_err(unwritten)
+impl<W: Write + Send> Store<Vec<RecordBatch>> for FileWriter<W> {
+    fn put(&mut self, batches: Vec<RecordBatch>) -> Result<(), Unfit> {
+        batches.iter().try_for_each(|batch| self.write(batch)).map_err(unwritten)
     }
 
-    fn finish(mut self: Box<Self>) -> Result<(), Unfit> {
-        self.file.finish().map_err(unwritten)
+    fn finish(mut self) -> Result<(), Unfit> {
+        Self::finish(&mut self).map_err(unwritten)
     }
 }
 

@@ -9,6 +9,7 @@ mod ipc;
 mod origin;
 mod parquet;
 mod parquet_depth;
+mod runs;
 pub mod text;
 pub(crate) mod whole;
 
@@ -116,6 +117,19 @@ pub fn sink<'a>(
         Format::Avro => avro::sink(fields, out),
         Format::Parquet => parquet::sink(fields, out),
         Format::Ipc => ipc::sink(fields, out),
-        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => text::sink(format, fields, out),
+        Format::Csv | Format::Tsv | Format::Json | Format::JsonLines => text::sink(format, fields, out, false),
+    }
+}
+
+/// Writes the columns `fields` to `out` as text in gzip.
+pub(crate) fn gzip_sink<'a>(
+    format: Format,
+    fields: &[Field],
+    out: Box<dyn Write + Send + 'a>,
+) -> Result<Box<dyn Sink + 'a>, Unfit> {
+    if format.is_text() {
+        text::sink(format, fields, out, true)
+    } else {
+        Err(Unfit(format!("{format} is not put in `.gz`")))
     }
 }

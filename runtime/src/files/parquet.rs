@@ -9,17 +9,20 @@ use arrow_schema::{DataType, FieldRef, Schema};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::arrow::{ArrowWriter, ProjectionMask};
 use parquet::basic::{Compression, Type as Physical};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ParquetStatisticsPolicy;
 use parquet::file::properties::WriterProperties;
 use parquet::file::reader::ChunkReader;
+use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type as Node, TypePtr};
 
 use super::decode::{self, Choose, Decoded, Problem, Stretch};
+use super::runs::{self, Run, Store};
 use super::{MOST_NESTING, Origin, Sink};
-use crate::columns::{Batch, Field, Unfit, exchange};
+use crate::columns::{Field, Unfit, exchange};
 use crate::engine::Settings;
 
 impl From<ParquetError> for Problem {
@@ -110,27 +113,50 @@ fn viewed(field: &FieldRef) -> FieldRef {
     Arc::new(field.as_ref().clone().with_data_type(ty))
 }
 
-struct Writer<'a> {
-    fields: Vec<Field>,
-    file: ArrowWriter<Box<dyn Write + Send + 'a>>,
-}
-
 pub fn sink<'a>(fields: &[Field], out: Box<dyn Write + Send + 'a>) -> Result<Box<dyn Sink + 'a>, Unfit> {
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let file = ArrowWriter::try_new(out, exchange::schema(fields), Some(properties)).map_err(unwritten)?;
-    Ok(Box::new(Writer { fields: fields.to_vec(), file }))
+    const ROW_GROUP_BYTES: usize = 16 << 20;
+    // Each row group of a column with few repeats fills a dictionary, to no use, before it gives up.
+    const DICTIONARY_BYTES: usize = 256 << 10;
+    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    let properties = properties.set_dictionary_page_size_limit(DICTIONARY_BYTES).build();
+    let writer = ArrowWriter::try_new(out, exchange::schema(fields), Some(properties));
+    let (file, columns) = writer.and_then(ArrowWriter::into_serialized_writer).map_err(unwritten)?;
+    let fields = fields.to_vec();
+    Ok(runs::sink(ROW_GROUP_BYTES, move |run| row_group(&fields, &columns, run), file))
 }
 
-impl Sink for Writer<'_> {
-    fn write(&mut self, batch: &Batch) -> Result<(), Unfit> {
-        // A row group is held in memory until it ends.
-        const ROW_GROUP_BYTES: usize = 32 << 20;
-        self.file.write(&exchange::export(&self.fields, batch)?).map_err(unwritten)?;
-        if self.file.memory_size() > ROW_GROUP_BYTES { self.file.flush().map_err(unwritten) } else { Ok(()) }
+fn row_group(
+    fields: &[Field],
+    columns: &ArrowRowGroupWriterFactory,
+    run: &Run,
+) -> Result<Vec<ArrowColumnChunk>, Unfit> {
+    if run.batches.is_empty() {
+        return Ok(Vec::new());
+    }
+    // Only encryption asks for the group's number.
+    let mut writers = columns.create_column_writers(0).map_err(unwritten)?;
+    for batch in &run.batches {
+        let (batch, mut writers) = (exchange::export(fields, batch)?, writers.iter_mut());
+        for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
+            let leaves = compute_leaves(field, column).map_err(unwritten)?;
+            leaves.iter().zip(&mut writers).try_for_each(|(leaf, writer)| writer.write(leaf)).map_err(unwritten)?;
+        }
+    }
+    writers.into_iter().map(|writer| writer.close().map_err(unwritten)).collect()
+}
+
+impl<W: Write + Send> Store<Vec<ArrowColumnChunk>> for SerializedFileWriter<W> {
+    fn put(&mut self, chunks: Vec<ArrowColumnChunk>) -> Result<(), Unfit> {
+        if chunks.is_empty() {
+            return Ok(());
+        }
+        let mut group = self.next_row_group().map_err(unwritten)?;
+        chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group)).map_err(unwritten)?;
+        group.close().map(drop).map_err(unwritten)
     }
 
-    fn finish(self: Box<Self>) -> Result<(), Unfit> {
-        self.file.into_inner().map_err(unwritten)?.flush().map_err(|error| Unfit(error.to_string()))
+    fn finish(self) -> Result<(), Unfit> {
+        self.into_inner().map_err(unwritten)?.flush().map_err(|error| Unfit(error.to_string()))
     }
 }
 

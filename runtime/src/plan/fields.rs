@@ -56,28 +56,26 @@ pub fn of(step: &Step, inputs: &[Plan]) -> Arc<[Field]> {
 
 /// Tells each function of `step` the types that it reads.
 pub fn type_functions(step: &mut Step, inputs: &[Plan]) {
-    let Some(input) = inputs.first() else { return };
     let in_aggregate = |aggregate: &mut Aggregate| {
         if let Reducer::Fold(function) = &mut aggregate.reducer {
-            function.read_from(&[&input.fields]);
+            function.read_from(&[], inputs);
         }
     };
     match step {
         Step::Map { functions, .. } => {
             for index in 0..functions.len() {
                 let (earlier, rest) = functions.split_at_mut(index);
-                let outputs = earlier.iter().rev().map(|function| &function.outputs[..]);
-                rest[0].read_from(&outputs.chain([&input.fields[..]]).collect::<Vec<_>>());
+                rest[0].read_from(earlier, inputs);
             }
         }
-        Step::FlatMap(function) | Step::Filter(function) => function.read_from(&[&input.fields]),
-        Step::Join(Join { condition: Some(function), .. }) => function.read_from(&[&input.fields, &inputs[1].fields]),
+        Step::FlatMap(function) | Step::Filter(function) => function.read_from(&[], inputs),
+        Step::Join(Join { condition: Some(function), .. }) => function.read_from(&[], inputs),
         Step::Aggregate { aggregates, .. } => aggregates.iter_mut().for_each(in_aggregate),
         Step::Pivot(pivot) => in_aggregate(&mut pivot.aggregate),
         Step::Over { columns, .. } => {
             for window in columns {
                 match window {
-                    Window::Scan(function) => function.read_from(&[&input.fields]),
+                    Window::Scan(function) => function.read_from(&[], inputs),
                     Window::Aggregate(aggregate) => in_aggregate(aggregate),
                     Window::Number(_) | Window::Shift { .. } => {}
                 }

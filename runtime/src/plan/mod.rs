@@ -3,6 +3,7 @@
 mod error;
 mod fields;
 mod hints;
+mod provenance;
 mod source;
 mod step;
 mod text;

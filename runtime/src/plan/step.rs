@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 
-use super::{Hints, Site, Source};
-use crate::columns::{Batch, Field, Name, Type, position};
+use super::{Hints, Plan, Site, Source};
+use crate::columns::{Batch, Field, Name, Type, decimal, position};
 
 #[derive(Clone)]
 pub enum Step {
@@ -93,6 +93,8 @@ pub struct Function {
     pub inputs: Vec<Name>,
     /// Those of `inputs`, which say what their stored numbers mean. The plan fills them in.
     types: Vec<Type>,
+    /// See [`Arguments`]. The first plan settles it, since a copy for a rerun may have a step's result as its input.
+    given_decimals: Option<Vec<(usize, Name)>>,
     pub outputs: Vec<Field>,
     body: Arc<Body>,
     pub hints: Arc<Hints>,
@@ -101,20 +103,38 @@ pub struct Function {
 
 impl Function {
     pub fn new(site: &'static Site, inputs: Vec<Name>, outputs: Vec<Field>, body: Arc<Body>) -> Self {
-        Self { inputs, types: Vec::new(), outputs, body, hints: Arc::default(), site }
+        Self { inputs, types: Vec::new(), given_decimals: None, outputs, body, hints: Arc::default(), site }
     }
 
-    /// Looks up each input in the first of `tables` that has it.
-    pub fn read_from(&mut self, tables: &[&[Field]]) {
+    /// Looks up each input: in the outputs of the last of the `earlier` functions that has it, or else in the first of
+    /// `tables`.
+    pub fn read_from(&mut self, earlier: &[Self], tables: &[Plan]) {
         self.types.clear();
+        let mut given_decimals = Vec::new();
         for name in &self.inputs {
-            let field = tables.iter().find_map(|fields| Some(&fields[position(fields, name)?]));
-            self.types.push(field.unwrap_or_else(|| panic!("no column `{name}` at {}", self.site)).ty.clone());
+            let maker = earlier.iter().rfind(|function| position(&function.outputs, name).is_some());
+            let table = tables.iter().find(|table| position(&table.fields, name).is_some());
+            let fields: &[Field] = match (maker, table) {
+                (Some(function), _) => &function.outputs,
+                (None, Some(table)) => &table.fields,
+                (None, None) => panic!("no column `{name}` at {}", self.site),
+            };
+            let ty = &fields[position(fields, name).expect("it was found there")].ty;
+            let is_given = || match maker {
+                Some(function) => function.inputs.is_empty(),
+                None => table.is_some_and(|table| table.has_given_values(name)),
+            };
+            if self.given_decimals.is_none() && decimal::may_be_long(ty) && is_given() {
+                given_decimals.push((self.types.len(), name.clone()));
+            }
+            self.types.push(ty.clone());
         }
+        self.given_decimals.get_or_insert(given_decimals);
     }
 
     pub fn call(&self, columns: &[ArrayRef], rows: usize, group_ends: &[usize]) -> Result<Computed, RowFault> {
-        (self.body)(Arguments { columns, types: &self.types, rows, group_ends })
+        let given_decimals = self.given_decimals.as_deref().unwrap_or_default();
+        (self.body)(Arguments { columns, types: &self.types, given_decimals, rows, group_ends })
     }
 }
 
@@ -126,6 +146,8 @@ pub struct Arguments<'a> {
     /// One for each of the function's `inputs`.
     pub columns: &'a [ArrayRef],
     pub types: &'a [Type],
+    /// The position and name of each input with written or read decimals, which must reach a closure unrounded.
+    pub given_decimals: &'a [(usize, Name)],
     pub rows: usize,
     /// For a fold or a scan, whose rows arrive group by group: the row at which each group ends. A group may be empty.
     pub group_ends: &'a [usize],

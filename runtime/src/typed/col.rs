@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
-use crate::columns::{Field, Reader, Store, Value};
+use super::Inputs;
+use crate::columns::{Field, Store, Value};
 
 /// The type of a column. The macros keep its name.
 pub struct Col<T>(PhantomData<fn() -> T>);
@@ -47,9 +48,10 @@ impl<T: Value> Col<T> {
         Field::new(name, T::column_type())
     }
 
-    #[inline]
-    pub fn lend<'a>(self, columns: &[Reader<'a>], index: usize, row: usize) -> T::Borrowed<'a> {
-        T::lend(&columns[index], row)
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lend<'a>(self, columns: &Inputs<'a>, index: usize, row: usize) -> T::Borrowed<'a> {
+        T::lend(columns.get(index), row)
     }
 
     #[inline(always)]

@@ -4,11 +4,13 @@ use std::any::Any;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use arrow_array::{ArrayRef, BooleanArray};
+
 use super::{Col, catch};
-use crate::columns::{Builder, Field, Kind, Name, Reader, Rounding, Store, Type, Unfit};
+use crate::columns::{Builder, Field, Kind, Name, Reader, Rounding, Store, Type, Unfit, bits, decimal};
 use crate::plan::{Arguments, Computed, Function, Hints, RowFault, Site};
 
-type Loop = dyn Fn(&[Reader<'_>], &mut Output<'_>) + Send + Sync;
+type Loop = dyn Fn(&Inputs<'_>, &mut Output<'_>) + Send + Sync;
 
 pub struct Kernel {
     body: Box<Loop>,
@@ -24,44 +26,104 @@ pub fn hints(written: &'static str, constants: &[&dyn Any], variables: &[&dyn An
     hints
 }
 
-pub fn kernel(hints: Hints, body: impl Fn(&[Reader<'_>], &mut Output<'_>) + Send + Sync + 'static) -> Kernel {
+pub fn kernel(hints: Hints, body: impl Fn(&Inputs<'_>, &mut Output<'_>) + Send + Sync + 'static) -> Kernel {
     Kernel { body: Box::new(body), hints: Arc::new(hints) }
 }
 
 impl Kernel {
     pub fn function(self, site: &'static Site, inputs: &[&str], outputs: &[Field]) -> Function {
-        let types: Vec<_> = outputs.iter().map(|field| field.ty.clone()).collect();
+        self.with_outputs(site, inputs, outputs, Some(outputs.iter().map(|field| field.ty.clone()).collect()))
+    }
+
+    /// A function whose one output is a `bool`, which its loop gives to [`Output::put_bool`].
+    pub fn predicate(self, site: &'static Site, inputs: &[&str]) -> Function {
+        self.with_outputs(site, inputs, &[Field::new("#holds", Type::required(Kind::Bool))], None)
+    }
+
+    fn with_outputs(
+        self,
+        site: &'static Site,
+        inputs: &[&str],
+        outputs: &[Field],
+        built: Option<Vec<Type>>,
+    ) -> Function {
         let hints = self.hints.clone();
-        let body = move |arguments: Arguments<'_>| self.run(arguments, &types);
+        let body = move |arguments: Arguments<'_>| self.run(arguments, built.as_deref());
         let inputs = inputs.iter().map(|&input| Name::from(input)).collect();
         let mut function = Function::new(site, inputs, outputs.to_vec(), Arc::new(body));
         function.hints = hints;
         function
     }
 
-    /// A function whose one output is a `bool`.
-    pub fn predicate(self, site: &'static Site, inputs: &[&str]) -> Function {
-        self.function(site, inputs, &[Field::new("#holds", Type::required(Kind::Bool))])
+    /// A predicate has no `built` columns.
+    fn run(&self, arguments: Arguments<'_>, built: Option<&[Type]>) -> Result<Computed, RowFault> {
+        let Arguments { columns, types, given_decimals, rows, group_ends } = arguments;
+        let readers = Inputs::new(columns, types);
+        for (input, name) in given_decimals {
+            if let Err((row, unfit)) = decimal::check_exact(name, readers.get(*input), rows) {
+                return Err(RowFault::new(Some(row), unfit.0));
+            }
+        }
+        let mut builders = Vec::new();
+        for ty in built.unwrap_or_default() {
+            builders.push(Builder::new(ty, rows, Rounding::HalfEven));
+        }
+        // A check of a whole table gives one answer, even for no rows.
+        let mut truths = if built.is_none() { vec![false; rows + 1] } else { Vec::new() };
+        let mut output = Output {
+            next: 0,
+            end: rows,
+            group_ends,
+            columns: &mut builders,
+            truths: &mut truths,
+            told: 0,
+            computed: Computed::default(),
+            unfit: None,
+        };
+        let outcome = catch(|| (self.body)(&readers, &mut output));
+        let Output { next, told, mut computed, unfit, .. } = output;
+        if let Err(panic) = outcome {
+            return Err(RowFault { row: next.checked_sub(1), message: panic.message, panicked_at: panic.location });
+        }
+        if let Some(unfit) = unfit {
+            return Err(RowFault::new(next.checked_sub(1), unfit.0));
+        }
+        for builder in builders {
+            computed.columns.push(builder.finish());
+        }
+        if built.is_none() {
+            computed.columns.push(Arc::new(BooleanArray::new(bits(&truths[..told]), None)));
+        }
+        Ok(computed)
+    }
+}
+
+/// The columns that a closure reads. The first few lie in place, so the optimiser looks at their types once, and not
+/// for each row.
+pub struct Inputs<'a> {
+    first: [Reader<'a>; 4],
+    others: Vec<Reader<'a>>,
+}
+
+impl<'a> Inputs<'a> {
+    fn new(columns: &'a [ArrayRef], types: &'a [Type]) -> Self {
+        let mut inputs = Self { first: [Reader::NONE; 4], others: Vec::new() };
+        let mut index = 0;
+        while index < columns.len() {
+            let reader = Reader::new(&columns[index], &types[index]);
+            if index < inputs.first.len() {
+                inputs.first[index] = reader
+            } else {
+                inputs.others.push(reader)
+            }
+            index += 1;
+        }
+        inputs
     }
 
-    fn run(&self, arguments: Arguments<'_>, outputs: &[Type]) -> Result<Computed, RowFault> {
-        let Arguments { columns, types, rows, group_ends } = arguments;
-        let mut readers = Vec::with_capacity(columns.len());
-        for (column, ty) in columns.iter().zip(types) {
-            readers.push(Reader::new(column, ty));
-        }
-        let mut output =
-            Output { next: 0, end: rows, group_ends, columns: Vec::new(), computed: Computed::default(), unfit: None };
-        for ty in outputs {
-            output.columns.push(Builder::new(ty, rows, Rounding::HalfEven));
-        }
-        let outcome = catch(|| (self.body)(&readers, &mut output));
-        let row = output.next.checked_sub(1);
-        match (outcome, output.unfit) {
-            (Err(panic), _) => Err(RowFault { row, message: panic.message, panicked_at: panic.location }),
-            (_, Some(unfit)) => Err(RowFault::new(row, unfit.0)),
-            _ => Ok(Computed { columns: output.columns.into_iter().map(Builder::finish).collect(), ..output.computed }),
-        }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn get(&self, index: usize) -> &Reader<'a> {
+        if index < self.first.len() { &self.first[index] } else { &self.others[index - self.first.len()] }
     }
 }
 
@@ -70,7 +132,10 @@ pub struct Output<'a> {
     next: usize,
     end: usize,
     group_ends: &'a [usize],
-    columns: Vec<Builder>,
+    columns: &'a mut [Builder],
+    /// A predicate's answers. They have their room already, so that its loop calls nothing and runs in registers.
+    truths: &'a mut [bool],
+    told: usize,
     computed: Computed,
     unfit: Option<Unfit>,
 }
@@ -79,14 +144,16 @@ impl Output<'_> {
     /// Moves to the next row of the batch, or of the group, if there is one.
     #[inline(always)]
     pub fn advance(&mut self) -> bool {
-        let more = self.next < self.end;
-        self.next += more as usize;
-        more
+        if self.next >= self.end {
+            return false;
+        }
+        self.next += 1;
+        true
     }
 
     #[inline(always)]
     pub fn row(&self) -> usize {
-        self.next - 1
+        self.next.wrapping_sub(1)
     }
 
     /// From here on, a panic is not the fault of any one row.
@@ -94,26 +161,29 @@ impl Output<'_> {
         (self.next, self.end) = (0, 0);
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn next_group(&mut self) -> bool {
         let Some((&end, rest)) = self.group_ends.split_first() else { return false };
         (self.end, self.group_ends) = (end, rest);
         true
     }
 
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put<V: Store<Column = T>, T>(&mut self, index: usize, _: Col<T>, value: &V) {
         if let Err(unfit) = value.store(&mut self.columns[index]) {
             self.stop(unfit);
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn put_bool(&mut self, value: bool) {
-        self.put(0, Col::new(), &value);
+        self.truths[self.told] = value;
+        self.told += 1;
     }
 
     /// Notes that the values put since the last call are one item of the current row.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline)]
     pub fn end_item(&mut self) {
         self.computed.origins.push(self.row() as u32);
     }

@@ -6,7 +6,8 @@ use arrow_schema::DataType;
 use serde_json::Value;
 
 use crate::check::Written;
-use crate::columns::exchange::{self, columns_named, quoted};
+use crate::columns::exchange::names::Names;
+use crate::columns::exchange::{self, quoted};
 use crate::columns::{Field, Kind};
 use crate::files::{self, Format, Origin, whole};
 
@@ -32,8 +33,7 @@ pub fn kept(format: Format, old: &[u8], table: &Written) -> Result<(Vec<Field>, 
         (names, leaves(&DataType::Struct(found)) > leaves(&ours))
     };
     let names: Vec<_> = names.iter().map(String::as_str).collect();
-    let place = |field: &Field| columns_named(field.outside_name(), fields, &names).first().copied();
-    let places: Vec<_> = fields.iter().map(place).collect();
+    let places = Names::of(fields).positions(&names).map_err(|doubt| lost(&doubt))?;
     if let Some(other) = (0..names.len()).find(|at| !places.contains(&Some(*at))) {
         return Err(lost(&format!("it has {}, as a title or a column that the result lacks", quoted(names[other]))));
     }

@@ -3,6 +3,7 @@
 mod conversions;
 mod damage;
 mod every_type;
+mod large;
 mod public;
 mod python;
 mod syntax;

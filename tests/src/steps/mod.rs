@@ -3,5 +3,6 @@
 mod aggregates;
 mod groups;
 mod joins;
+mod long_decimals;
 mod row_wise;
 mod wrong;

@@ -126,3 +126,10 @@ pipeline_test! {
         expect t.filter(|| false).limit(negative) fails "the limit is negative";
     }
 }
+
+pipeline_test! {
+    test a_closure_reads_any_number_of_columns {
+        given t = [(a, b, c, d, e, f), (1, 2, 3, 4, "five", 6.5)];
+        expect t.map(all = |f, e, d, c, b, a| format!("{a}{b}{c}{d}{e}{f}")).select(all) == [(all), ("1234five6.5")];
+    }
+}

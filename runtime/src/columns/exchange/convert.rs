@@ -14,13 +14,15 @@ use arrow_schema::{DataType, Fields};
 
 use super::inward::{CHECKED, Fault};
 use super::leaves::{self, converted, decimal, numbers, viewed};
+use super::names::Names;
 use super::shape::{Rules, compare, is_encoding_of};
-use super::{Extra, excerpt, names};
+use super::{Extra, excerpt};
 use crate::columns::{Batch, Field, Kind, Rounding, Timestamp, Unfit, scaled};
 
 /// Where each of `fields` stands among a file's columns. The error lists every one that is missing or cannot convert.
 pub fn file_positions(fields: &[Field], found: &Fields) -> Result<Vec<usize>, Unfit> {
-    compare(fields, found, Rules { extra: Extra::Ignore, named: names::columns_named, converts })
+    let named = |declared: &[Field], found: &[&str]| Names::of(declared).positions(found);
+    compare(fields, found, Rules { extra: Extra::Ignore, named, converts })
 }
 
 /// A batch of a file, which comes after `rows_before` other rows, as the columns `fields`.

@@ -8,7 +8,7 @@ use arrow_array::{Array, ArrayRef, RunArray, StructArray, UInt32Array, UInt64Arr
 use arrow_buffer::{ArrowNativeType, BooleanBufferBuilder, NullBuffer};
 use arrow_schema::DataType;
 
-use super::{leaves, lists, names};
+use super::{leaves, lists};
 use crate::columns::{Kind, StructType, Type, gather};
 
 /// A value that cannot be stored.
@@ -71,7 +71,13 @@ fn structure(array: &StructArray, ty: &StructType, nulls: Option<NullBuffer>) ->
     let found = array.column_names();
     let columns = ty.fields.iter().map(|field| {
         let name = field.outside_name();
-        stored(array.column(names::columns_named(name, &ty.fields, &found)[0]), &field.ty, nulls.as_ref())
+        let position = found.iter().position(|other| *other == name);
+        #[cfg(feature = "files")]
+        let position = position.or_else(|| {
+            let positions = super::names::Names::of(&ty.fields).positions(&found).ok()?;
+            positions[crate::columns::position(&ty.fields, &field.name)?]
+        });
+        stored(array.column(position.expect(CHECKED)), &field.ty, nulls.as_ref())
             .map_err(|fault| Fault { path: format!(".{name}{}", fault.path), ..fault })
     });
     let columns = columns.collect::<Result<_, _>>()?;

@@ -17,6 +17,7 @@ use hashbrown::HashMap;
 
 use super::inward::{CHECKED, Fault};
 use super::{excerpt, listed};
+use crate::columns::cells::views_of;
 use crate::columns::{Date, EnumType, Kind, Rounding, Timestamp, scaled, take};
 
 /// `array` as the storage of `kind`, with `nulls`, which include its own.
@@ -38,22 +39,23 @@ pub(super) fn stored(array: &ArrayRef, kind: &Kind, nulls: Option<NullBuffer>) -
 /// Text and bytes as views of the same memory, and anything else as it is.
 pub(super) fn viewed(array: &ArrayRef) -> ArrayRef {
     match array.data_type() {
-        DataType::Utf8 => Arc::new(StringViewArray::from(array.as_string::<i32>())),
-        DataType::LargeUtf8 => Arc::new(large::<_, StringViewType>(array.as_string())),
-        DataType::Binary => Arc::new(BinaryViewArray::from(array.as_binary::<i32>())),
-        DataType::LargeBinary => Arc::new(large::<_, BinaryViewType>(array.as_binary())),
+        DataType::Utf8 => as_views::<_, StringViewType>(array.as_string::<i32>()),
+        DataType::LargeUtf8 => as_views::<_, StringViewType>(array.as_string::<i64>()),
+        DataType::Binary => as_views::<_, BinaryViewType>(array.as_binary::<i32>()),
+        DataType::LargeBinary => as_views::<_, BinaryViewType>(array.as_binary::<i64>()),
         DataType::FixedSizeBinary(_) => Arc::new(array.as_fixed_size_binary().iter().collect::<BinaryViewArray>()),
         _ => array.clone(),
     }
 }
 
-/// Arrow's conversion panics on an early slice of a buffer that is too long for views, so such bytes are copied.
-fn large<T, V>(array: &GenericByteArray<T>) -> GenericByteViewArray<V>
-where
-    T: ByteArrayType<Offset = i64>,
-    V: ByteViewType<Native = T::Native>,
-{
-    if array.values().len() < u32::MAX as usize { array.into() } else { array.iter().collect() }
+fn as_views<T: ByteArrayType, V: ByteViewType<Native = T::Native>>(array: &GenericByteArray<T>) -> ArrayRef {
+    // A view cannot point that far into a buffer.
+    if array.values().len() >= u32::MAX as usize {
+        return Arc::new(array.iter().collect::<GenericByteViewArray<V>>());
+    }
+    let (views, blocks) = (views_of(array.value_offsets(), array.values()), vec![array.values().clone()]);
+    // SAFETY: each view is of a cell of `array`, whose cells have the same type and whose buffer this is.
+    Arc::new(unsafe { GenericByteViewArray::<V>::new_unchecked(views.into(), blocks, array.nulls().cloned()) })
 }
 
 /// The numbers in a primitive array, whatever they mean.

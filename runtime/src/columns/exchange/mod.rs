@@ -5,7 +5,8 @@ mod convert;
 mod inward;
 mod leaves;
 mod lists;
-mod names;
+#[cfg(feature = "files")]
+pub mod names;
 mod outward;
 mod shape;
 #[cfg(test)]
@@ -17,11 +18,7 @@ use arrow_schema::Schema;
 
 #[cfg(feature = "files")]
 pub use convert::{file_positions, import_from_file};
-#[cfg(feature = "files")]
-pub use names::{columns_named, letters};
-#[cfg(feature = "files")]
-pub use outward::schema;
-pub use outward::{export, export_with_views};
+pub use outward::{export, export_with_views, exported_batch, record_batch, schema};
 pub use undeclared::with_undeclared;
 
 use super::{Batch, Field, Unfit, print};

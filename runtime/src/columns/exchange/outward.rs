@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use arrow_array::builder::GenericByteBuilder;
 use arrow_array::cast::AsArray;
-use arrow_array::types::{BinaryType, ByteArrayType, UInt32Type, Utf8Type};
-use arrow_array::{Array, ArrayRef, ListArray, MapArray, RecordBatch, RecordBatchOptions, StructArray, make_array};
-use arrow_buffer::OffsetBuffer;
+use arrow_array::types::UInt32Type;
+use arrow_array::{
+    Array, ArrayRef, BinaryArray, ListArray, MapArray, RecordBatch, RecordBatchOptions, StringArray, StringViewArray,
+    StructArray, make_array,
+};
+use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, Fields, Schema, SchemaRef};
 
 use super::{excerpt, quoted};
-use crate::columns::{Batch, Field, Kind, TimeUnit, Type, Unfit};
+use crate::columns::{Batch, Field, INLINE_BYTES, Kind, TimeUnit, Type, Unfit, take};
 
 /// The schema of what [`export`] gives.
 pub fn schema(fields: &[Field]) -> SchemaRef {
@@ -32,12 +34,23 @@ pub fn export_with_views(fields: &[Field], batch: &Batch) -> Result<RecordBatch,
 }
 
 fn export_as(schema: SchemaRef, fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
+    let batch = exported_batch(&schema, fields, batch)?;
+    record_batch(schema, batch)
+}
+
+/// The first half of [`export`]: the columns in the types of `schema`.
+pub fn exported_batch(schema: &Schema, fields: &[Field], batch: &Batch) -> Result<Batch, Unfit> {
     let column = |((array, field), outside): ((&ArrayRef, &Field), &arrow_schema::FieldRef)| {
         exported(array, &field.ty, outside.data_type())
             .map_err(|error| Unfit(format!("column {}: {}", quoted(field.outside_name()), cause(&error))))
     };
     let columns = batch.columns.iter().zip(fields).zip(schema.fields()).map(column).collect::<Result<_, _>>()?;
-    RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(batch.rows)))
+    Ok(Batch { columns, rows: batch.rows })
+}
+
+/// The second half of [`export`].
+pub fn record_batch(schema: SchemaRef, Batch { columns, rows }: Batch) -> Result<RecordBatch, Unfit> {
+    RecordBatch::try_new_with_options(schema, columns, &RecordBatchOptions::new().with_row_count(Some(rows)))
         .map_err(|error| Unfit(cause(&error)))
 }
 
@@ -83,18 +96,24 @@ pub(super) fn outside_type(kind: &Kind) -> DataType {
 
 fn exported(array: &ArrayRef, ty: &Type, outside: &DataType) -> Result<ArrayRef, ArrowError> {
     match (&ty.kind, outside) {
-        (Kind::String, DataType::Utf8) => packed::<Utf8Type, _>(|| array.as_string_view().iter()),
-        (Kind::Bytes, _) => packed::<BinaryType, _>(|| array.as_binary_view().iter()),
+        (Kind::String, DataType::Utf8) => packed_text(array),
+        (Kind::Bytes, _) => {
+            let cells = array.as_binary_view();
+            let (offsets, bytes) = packed(cells.views(), cells.data_buffers(), cells.nulls())?;
+            Ok(Arc::new(BinaryArray::try_new(offsets, bytes, cells.nulls().cloned())?))
+        }
         (Kind::Enum(inner), _) => {
-            let name = |variant: Option<u32>| Some(inner.variants[variant? as usize].1);
-            packed::<Utf8Type, _>(|| array.as_primitive::<UInt32Type>().iter().map(name))
+            let names: ArrayRef = Arc::new(StringViewArray::from_iter_values(inner.variants.iter().map(|it| it.1)));
+            packed_text(&take(&names, array.as_primitive::<UInt32Type>()))
         }
         (Kind::List(item) | Kind::Map(item), DataType::List(field) | DataType::Map(field, _)) => {
             let list = array.as_list::<i32>();
             // A sliced list still holds its neighbours' items, which would be converted again for every slice.
             let (first, end) = (list.offsets()[0] as usize, list.offsets()[list.len()] as usize);
             let items = exported(&list.values().slice(first, end - first), item, field.data_type())?;
-            let (offsets, nulls) = (OffsetBuffer::from_lengths(list.offsets().lengths()), list.nulls().cloned());
+            let from_zero = || OffsetBuffer::from_lengths(list.offsets().lengths());
+            let (offsets, nulls) =
+                (if first == 0 { list.offsets().clone() } else { from_zero() }, list.nulls().cloned());
             Ok(if matches!(outside, DataType::Map(..)) {
                 Arc::new(MapArray::try_new(field.clone(), offsets, items.as_struct().clone(), nulls, false)?)
             } else {
@@ -117,15 +136,38 @@ fn exported(array: &ArrayRef, ty: &Type, outside: &DataType) -> Result<ArrayRef,
     }
 }
 
-/// The `cells` end to end in one buffer. They are measured first, because the builder panics when it is full.
-fn packed<'a, T: ByteArrayType<Offset = i32>, Cells: ExactSizeIterator<Item = Option<&'a T::Native>>>(
-    cells: impl Fn() -> Cells,
-) -> Result<ArrayRef, ArrowError> {
-    let bytes: usize = cells().flatten().map(|cell| AsRef::<[u8]>::as_ref(cell).len()).sum();
-    if i32::try_from(bytes).is_err() {
-        return Err(ArrowError::OffsetOverflowError(bytes));
+fn packed_text(array: &ArrayRef) -> Result<ArrayRef, ArrowError> {
+    let cells = array.as_string_view();
+    let (offsets, bytes) = packed(cells.views(), cells.data_buffers(), cells.nulls())?;
+    // SAFETY: there is an offset for each cell and one more, and between two of them is a whole cell of text.
+    Ok(Arc::new(unsafe { StringArray::new_unchecked(offsets, bytes, cells.nulls().cloned()) }))
+}
+
+/// The cells of `views` end to end in one buffer, and where each starts.
+fn packed(
+    views: &[u128],
+    blocks: &[Buffer],
+    nulls: Option<&NullBuffer>,
+) -> Result<(OffsetBuffer<i32>, Buffer), ArrowError> {
+    const INLINE: usize = INLINE_BYTES as usize;
+    let (mut offsets, mut end) = (vec![0; views.len() + 1], 0);
+    for row in 0..views.len() {
+        end += if nulls.is_some_and(|nulls| nulls.is_null(row)) { 0 } else { views[row] as u32 as usize };
+        offsets[row + 1] = end as i32;
     }
-    let mut builder = GenericByteBuilder::<T>::with_capacity(cells().len(), bytes);
-    builder.extend(cells());
-    Ok(Arc::new(builder.finish()))
+    if i32::try_from(end).is_err() {
+        return Err(ArrowError::OffsetOverflowError(end));
+    }
+    // A short cell is copied with all of its view's room, which is quicker, and the next cell overwrites the excess.
+    let mut bytes = Vec::with_capacity(end + INLINE);
+    for row in 0..views.len() {
+        let (view, start, end) = (views[row], offsets[row] as usize, offsets[row + 1] as usize);
+        if end - start <= INLINE {
+            bytes.extend_from_slice(&view.to_le_bytes()[4..]);
+            bytes.truncate(end);
+        } else {
+            bytes.extend_from_slice(&blocks[(view >> 64) as u32 as usize][(view >> 96) as usize..][..end - start]);
+        }
+    }
+    Ok((OffsetBuffer::new(offsets.into()), bytes.into()))
 }

@@ -3,19 +3,21 @@
 use arrow_schema::{DataType, Fields};
 
 use super::outward::outside_type;
-use super::{Extra, excerpt, listed, names, quoted};
+use super::{Extra, excerpt, listed, quoted};
 use crate::columns::{Field, Kind, Type, Unfit};
 
 /// Where each of `declared` stands among `found`. The error has a line for each mismatch.
 pub(super) fn positions(declared: &[Field], found: &Fields, extra: Extra) -> Result<Vec<usize>, Unfit> {
-    compare(declared, found, Rules { extra, named: names::exactly, converts: |_, _| false })
+    compare(declared, found, Rules { extra, named: |_, _| Ok(Vec::new()), converts: |_, _| false })
 }
+
+/// Where each declared column stands among the found names. With no entry, a name is looked for letter for letter.
+type Named = fn(&[Field], &[&str]) -> Result<Vec<Option<usize>>, String>;
 
 /// How closely what is found must agree with what is declared.
 pub(super) struct Rules {
     pub extra: Extra,
-    /// Which of the found names stand for one of the declared columns.
-    pub named: fn(&str, &[Field], &[&str]) -> Vec<usize>,
+    pub named: Named,
     /// Whether values of another type may serve.
     pub converts: fn(&Kind, &DataType) -> bool,
 }
@@ -39,11 +41,18 @@ impl Comparison {
         let undeclared = || names().filter(|name| declared.iter().all(|field| field.outside_name() != *name));
         let found_names: Vec<_> = names().collect();
         let mut positions = Vec::with_capacity(declared.len());
-        for field in declared {
+        let named = match (self.rules.named)(declared, &found_names) {
+            Ok(named) => named,
+            Err(doubt) => {
+                self.mismatches.push(doubt);
+                return positions;
+            }
+        };
+        for (index, field) in declared.iter().enumerate() {
             let name = field.outside_name();
             let path = format!("{prefix}{name}");
-            let mut matches = (self.rules.named)(name, declared, &found_names).into_iter();
-            match (matches.next(), matches.count()) {
+            let mut exact = (0..found.len()).filter(|&position| found_names[position] == name);
+            match named.get(index).map_or_else(|| (exact.next(), exact.count()), |&position| (position, 0)) {
                 (Some(position), 0) => {
                     self.column(&field.ty, found[position].data_type(), &path, avoidable);
                     positions.push(position);

@@ -7,19 +7,12 @@ use serde_json::{Value, json};
 
 use super::{MAGIC, Marker};
 use crate::columns::exchange::quoted;
-use crate::columns::{Batch, Field, Kind, Reader, TimeUnit, Type, Unfit, Values};
+use crate::columns::{Field, Kind, Reader, TimeUnit, Type, Unfit, Values};
 use crate::files::Sink;
 use crate::files::decode::MOST_BLOCK_BYTES;
+use crate::files::runs::{self, RUN_BYTES, Run};
 
 const BLOCK_BYTES: usize = 1 << 20;
-
-struct Writer<'a> {
-    fields: Vec<Field>,
-    marker: Marker,
-    block: Vec<u8>,
-    rows: i64,
-    out: Box<dyn Write + Send + 'a>,
-}
 
 pub fn sink<'a>(fields: &[Field], mut out: Box<dyn Write + Send + 'a>) -> Result<Box<dyn Sink + 'a>, Unfit> {
     let random = RandomState::new();
@@ -32,47 +25,36 @@ pub fn sink<'a>(fields: &[Field], mut out: Box<dyn Write + Send + 'a>) -> Result
     long(&mut header, 0);
     header.extend(marker);
     out.write_all(&header).map_err(unwritten)?;
-    Ok(Box::new(Writer { fields: fields.to_vec(), marker, block: Vec::new(), rows: 0, out }))
+    let fields = fields.to_vec();
+    Ok(runs::sink(RUN_BYTES, move |run| blocks(&fields, run, &marker), out))
 }
 
-impl Writer<'_> {
-    fn end_block(&mut self) -> Result<(), Unfit> {
-        let mut packed = snap::raw::Encoder::new().compress_vec(&self.block).map_err(unwritten)?;
-        packed.extend(crc32fast::hash(&self.block).to_be_bytes());
-        if packed.len().max(self.block.len()) > MOST_BLOCK_BYTES {
-            return Err(Unfit("a row is over the limit of 1 GiB".into()));
-        }
-        self.block.clear();
-        long(&mut self.block, std::mem::take(&mut self.rows));
-        bytes(&mut self.block, &packed);
-        self.block.extend(self.marker);
-        self.out.write_all(&self.block).map_err(unwritten)?;
-        self.block.clear();
-        Ok(())
-    }
-}
-
-impl Sink for Writer<'_> {
-    fn write(&mut self, batch: &Batch) -> Result<(), Unfit> {
-        let fields = self.fields.clone();
-        let columns = batch.columns.iter().zip(&fields).map(|(column, field)| Reader::new(column, &field.ty));
+fn blocks(fields: &[Field], run: &Run, marker: &Marker) -> Result<Vec<u8>, Unfit> {
+    let (mut out, mut block, mut rows, mut left) = (Vec::new(), Vec::new(), 0, run.rows());
+    for batch in &run.batches {
+        let columns = batch.columns.iter().zip(fields).map(|(column, field)| Reader::new(column, &field.ty));
         let columns: Vec<_> = columns.collect();
         for row in 0..batch.rows {
-            columns.iter().for_each(|column| cell(&mut self.block, column, row));
-            self.rows += 1;
-            if self.block.len() >= BLOCK_BYTES {
-                self.end_block()?;
+            columns.iter().for_each(|column| cell(&mut block, column, row));
+            (rows, left) = (rows + 1, left - 1);
+            if block.len() >= BLOCK_BYTES || left == 0 {
+                long(&mut out, std::mem::take(&mut rows));
+                bytes(&mut out, &packed(&block)?);
+                out.extend(marker);
+                block.clear();
             }
         }
-        Ok(())
     }
+    Ok(out)
+}
 
-    fn finish(mut self: Box<Self>) -> Result<(), Unfit> {
-        if self.rows > 0 {
-            self.end_block()?;
-        }
-        self.out.flush().map_err(unwritten)
+fn packed(block: &[u8]) -> Result<Vec<u8>, Unfit> {
+    let mut packed = snap::raw::Encoder::new().compress_vec(block).map_err(unwritten)?;
+    packed.extend(crc32fast::hash(block).to_be_bytes());
+    if packed.len().max(block.len()) > MOST_BLOCK_BYTES {
+        return Err(Unfit("a row is over the limit of 1 GiB".into()));
     }
+    Ok(packed)
 }
 
 fn unwritten(error: impl ToString) -> Unfit {

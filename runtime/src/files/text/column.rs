@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::convention::Convention;
 use super::fault::Fault;
-use super::names::{Names, loose};
 use super::{Options, durations, nested, numbers, times, unpadded};
 use crate::columns::exchange::listed;
+use crate::columns::exchange::names::{Names, loose};
 use crate::columns::{Builder, EnumType, Field, Kind, Store, Type, Unfit};
 
 /// A declared column, or something inside one.
@@ -70,13 +70,7 @@ impl Column {
         };
         let is_dated = matches!(ty.kind, Kind::Date | Kind::Timestamp(_) | Kind::NaiveDateTime(_));
         let convention = Arc::new(Convention::new(if is_dated { options.dates } else { options.decimal }));
-        Self {
-            path,
-            ty: ty.clone(),
-            children,
-            names: Arc::new(Names::new(fields.iter().map(Field::outside_name))),
-            convention,
-        }
+        Self { path, ty: ty.clone(), children, names: Arc::new(Names::of(fields)), convention }
     }
 
     /// The fields of a struct, and otherwise none.
@@ -90,7 +84,7 @@ impl Column {
     }
 
     /// Adds the value that `text` spells, which is not null.
-    #[inline]
+    #[inline(always)]
     pub fn push_text(&self, text: &str, builder: &mut Builder, context: &mut Context<'_>) -> Result<(), Fault> {
         match self.ty.kind {
             Kind::String => Ok(text.store(builder)?),

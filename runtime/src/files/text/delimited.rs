@@ -89,7 +89,7 @@ impl Record<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_cell(
         &self,
         column: &Column,

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use super::column::Column;
 use super::fault::Fault;
-use super::names::{self, Names};
 use super::source::{Block, Source, Window};
 use super::split::{Cell, Dialect, Splitter};
+use crate::columns::exchange::names::{self, Names};
 use crate::columns::{Kind, Type, Unfit};
 use crate::files::Options;
 
@@ -223,7 +223,7 @@ impl<'a> Search<'a> {
 
     fn under(&self, header: &Candidate, names: &Names, paths: &[&str]) -> Result<Layout, Fault> {
         let layout = self.with_names(&header.cells, |found| {
-            let mut positions = names.positions(found)?.into_iter();
+            let mut positions = names.positions(found).map_err(Fault::new)?.into_iter();
             let (mut places, mut absent) = (Vec::new(), Vec::new());
             for (index, column) in self.columns.iter().enumerate() {
                 let place = named_place(column, &mut positions, found)?;
@@ -306,7 +306,7 @@ fn named_place<'a>(
     let (mut places, mut absent) = (Vec::new(), Vec::new());
     for field in column.fields() {
         match (named_place(field, positions, found)?, own) {
-            (Ok(_), Some(own)) => return Err(names::two_candidates(&column.path, found[own], &field.path)),
+            (Ok(_), Some(own)) => return Err(Fault::new(names::two_candidates(&column.path, found[own], &field.path))),
             (Ok(place), None) => places.push(place),
             (Err(paths), _) => absent.extend(paths),
         }

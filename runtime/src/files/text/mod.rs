@@ -9,15 +9,17 @@ mod cuts;
 mod delimited;
 mod durations;
 mod fault;
+mod flat;
 mod header;
 mod layout;
-mod names;
+mod marks;
 mod nested;
 mod numbers;
 mod objects;
 mod options;
 mod scan;
 mod source;
+mod spell;
 mod split;
 #[cfg(test)]
 mod tests;

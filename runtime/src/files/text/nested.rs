@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 
 use super::column::{Column, Context};
 use super::fault::Fault;
-use super::{MOST_NESTING, names, numbers};
-use crate::columns::exchange::{excerpt, quoted};
+use super::{MOST_NESTING, numbers};
+use crate::columns::exchange::{excerpt, names, quoted};
 use crate::columns::{Builder, Kind, Rounding};
 
 /// An object's keys and the text of their values, in order and with any repeats.
@@ -191,7 +191,7 @@ fn field_values<'a>(column: &Column, json: &'a str) -> Result<Vec<&'a str>, Faul
     }
     let keys: Vec<_> = keys.collect();
     refuse_repeats(&keys)?;
-    let positions = column.names.positions(&keys)?;
+    let positions = column.names.positions(&keys).map_err(Fault::new)?;
     // An object that has keys, but none of these, is some other thing and not a struct of nulls.
     let is_foreign = !keys.is_empty() && positions.iter().all(Option::is_none);
     let value = |(field, position): (&Column, Option<usize>)| match position {

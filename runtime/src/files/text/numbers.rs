@@ -162,6 +162,13 @@ fn store(
         Kind::U32 => integer!(u32),
         Kind::U64 => integer!(u64),
         Kind::F32 => float!(f32),
+        // Both numbers are exact as floats, so their quotient is the nearest float to the text.
+        Kind::F64
+            if let Some((digits, places)) = short
+                && (1..1 << 53).contains(&digits.unsigned_abs()) =>
+        {
+            Ok((digits as i64 as f64 / scaled::power_of_ten(places) as i64 as f64).store(builder)?)
+        }
         Kind::F64 => float!(f64),
         _ => column.push_scaled(text, number()?, builder),
     }

@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::column::{Column, Context};
 use super::fault::Fault;
-use super::names::{self, Names};
 use super::source::Block;
-use super::{MOST_RECORD_BYTES, nested};
+use super::{MOST_RECORD_BYTES, flat, nested};
 use crate::columns::Builder;
+use crate::columns::exchange::names::{self, Names};
 
 /// What all the parts of a file know of its keys.
 pub struct Keys {
@@ -78,7 +78,7 @@ impl Objects {
         context: &mut Context<'_>,
     ) -> Result<(usize, usize), Fault> {
         use Expecting::{Anything, Comma, FirstItem, Item, NextLine, Nothing};
-        let (mut position, mut rows) = (0, 0);
+        let (mut position, mut rows, mut values) = (0, 0, Vec::new());
         while position < block.stop {
             let (before, rest) = block.text.split_at(position);
             let here = |fault: Fault| fault.after(before, b'\n');
@@ -89,7 +89,9 @@ impl Objects {
                 (b',', Comma) => Item,
                 (b']', FirstItem | Comma) => Nothing,
                 (b'{', expecting @ (Anything | NextLine | FirstItem | Item)) => {
-                    let Some((json, taken)) = nested::enclosed(rest).map_err(here)? else {
+                    let flat = self.last_keys.as_ref().and_then(|last| flat::values(rest, last, &mut values));
+                    let found = flat.map_or_else(|| nested::enclosed(rest), |taken| Ok(Some((rest.into(), taken))));
+                    let Some((json, taken)) = found.map_err(here)? else {
                         if block.last {
                             return Err(here(Fault::new("the object never closes; the file may be cut short")));
                         }
@@ -98,7 +100,11 @@ impl Objects {
                     if taken > MOST_RECORD_BYTES {
                         return Err(here(Fault::too_long()));
                     }
-                    self.row(&json, keys, columns, builders, context).map_err(here)?;
+                    match flat {
+                        Some(_) => self.push(&json, |position| values[position], columns, builders, context),
+                        None => self.row(&json, keys, columns, builders, context),
+                    }
+                    .map_err(here)?;
                     (length, rows) = (taken, rows + 1);
                     if matches!(expecting, Anything | NextLine) { NextLine } else { Comma }
                 }
@@ -134,8 +140,20 @@ impl Objects {
         if !self.last_keys.as_ref().is_some_and(|last| found.clone().eq(last.iter().map(String::as_str))) {
             self.match_keys(&found.collect::<Vec<_>>(), keys, columns, context.from_the_top)?;
         }
+        self.push(json, |position| members[position].1, columns, builders, context)
+    }
+
+    /// Adds the object `json`, which has the last keys. `value` gives the JSON at each position.
+    fn push<'a>(
+        &self,
+        json: &str,
+        value: impl Fn(usize) -> &'a str,
+        columns: &[Column],
+        builders: &mut [Builder],
+        context: &mut Context<'_>,
+    ) -> Result<(), Fault> {
         for ((column, position), builder) in columns.iter().zip(&self.positions).zip(builders) {
-            let Some((_, value)) = position.map(|position| &members[position]) else {
+            let Some(value) = position.map(&value) else {
                 builder.push_null();
                 continue;
             };
@@ -147,7 +165,7 @@ impl Objects {
 
     fn match_keys(&mut self, found: &[&str], keys: &Keys, columns: &[Column], from_the_top: bool) -> Result<(), Fault> {
         nested::refuse_repeats(found)?;
-        let declared = keys.names.positions(found)?;
+        let declared = keys.names.positions(found).map_err(Fault::new)?;
         self.positions = keys.wanted.iter().map(|&index| declared[index]).collect();
         let mut absent = Vec::new();
         for ((column, position), seen) in columns.iter().zip(&self.positions).zip(&keys.seen) {

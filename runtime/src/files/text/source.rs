@@ -246,7 +246,7 @@ impl Window {
 
 /// The text that `bytes` start with, and whether what follows it can never be text.
 fn readable<'a>(bytes: &'a [u8], last: bool, encoding: &'static Encoding) -> (&'a str, bool) {
-    let (text, broken) = str::from_utf8(bytes).map(|text| (text, false)).unwrap_or_else(|error| {
+    let (text, broken) = simdutf8::compat::from_utf8(bytes).map(|text| (text, false)).unwrap_or_else(|error| {
         (str::from_utf8(&bytes[..error.valid_up_to()]).unwrap_or_default(), last || error.error_len().is_some())
     });
     // The decoder writes this character for bytes that mean nothing.

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr2, memrchr};
 
 use super::fault::Fault;
+use super::marks::Marks;
 use super::source::Block;
 use super::{MOST_CELLS, MOST_RECORD_BYTES, unpadded};
 
@@ -41,7 +42,7 @@ impl Cell {
     }
 
     /// As it stands between its quotes or separators.
-    #[inline]
+    #[inline(always)]
     pub fn raw(self, block: &str) -> &str {
         &block[self.start..self.end]
     }
@@ -52,14 +53,9 @@ impl Cell {
     }
 
     /// `scratch` holds the text if the block does not.
-    #[inline]
+    #[inline(always)]
     pub fn text<'a>(self, block: &'a str, scratch: &'a mut String) -> &'a str {
-        if self.form != Form::Escaped {
-            return self.raw(block);
-        }
-        scratch.clear();
-        scratch.extend(self.raw(block).split("\"\"").flat_map(|piece| ["\"", piece]).skip(1));
-        scratch
+        if self.form == Form::Escaped { unescaped(self.raw(block), scratch) } else { self.raw(block) }
     }
 
     /// The cell as a column's name.
@@ -71,61 +67,32 @@ impl Cell {
     }
 }
 
+fn unescaped<'a>(raw: &str, scratch: &'a mut String) -> &'a str {
+    scratch.clear();
+    scratch.extend(raw.split("\"\"").flat_map(|piece| ["\"", piece]).skip(1));
+    scratch
+}
+
 /// The records of one block.
 pub struct Splitter<'a> {
     block: Block<'a>,
     dialect: Dialect,
     /// Where the next record starts.
     pub position: usize,
-    /// One bit for each separator, line break or quote still to come in the 64 bytes from `base`.
-    marks: u64,
-    base: usize,
+    marks: Marks<'a>,
 }
 
 impl<'a> Splitter<'a> {
     pub fn new(block: Block<'a>, dialect: Dialect) -> Self {
-        let mut splitter = Self { block, dialect, position: 0, marks: 0, base: 0 };
-        splitter.jump(0);
-        splitter
+        let Dialect { separator, newline, quotes } = dialect;
+        let marks = Marks::new(block.text.as_bytes(), [separator, newline, if quotes { b'"' } else { newline }]);
+        Self { block, dialect, position: 0, marks }
     }
 
     /// Goes on from `position`, where a record starts.
     pub fn jump(&mut self, position: usize) {
         self.position = position;
-        self.mark(position);
-    }
-
-    /// Written so that the compiler compares 16 bytes at a time.
-    #[inline]
-    fn mark(&mut self, base: usize) {
-        const GATHER_LOW_BITS: u64 = 0x0102_0408_1020_4080;
-        let Dialect { separator, newline, quotes } = self.dialect;
-        let quote = if quotes { b'"' } else { newline };
-        let is_mark = |byte: u8| (byte == separator) | (byte == newline) | (byte == quote);
-        let bytes = &self.block.text.as_bytes()[base..];
-        self.base = base;
-        self.marks = match bytes.first_chunk::<64>() {
-            Some(chunk) => {
-                let mut flags = [0; 64];
-                flags.iter_mut().zip(chunk).for_each(|(flag, &byte)| *flag = u8::from(is_mark(byte)));
-                let words = flags.as_chunks::<8>().0.iter().rev();
-                words.fold(0, |marks, word| marks << 8 | u64::from_le_bytes(*word).wrapping_mul(GATHER_LOW_BITS) >> 56)
-            }
-            None => bytes.iter().rev().fold(0, |marks, &byte| marks << 1 | u64::from(is_mark(byte))),
-        };
-    }
-
-    #[inline]
-    fn next_mark(&mut self) -> Option<usize> {
-        while self.marks == 0 {
-            if self.base + 64 >= self.block.text.len() {
-                return None;
-            }
-            self.mark(self.base + 64);
-        }
-        let position = self.base + self.marks.trailing_zeros() as usize;
-        self.marks &= self.marks - 1;
-        Some(position)
+        self.marks.jump(position);
     }
 
     /// Puts the next record in `cells`, if the block has another whole one.
@@ -138,7 +105,7 @@ impl<'a> Splitter<'a> {
         cells.clear();
         let mut start = self.position;
         let end = loop {
-            let Some(mark) = self.next_mark() else {
+            let Some(mark) = self.marks.next() else {
                 if !self.block.last {
                     return Ok(false);
                 }
@@ -154,10 +121,7 @@ impl<'a> Splitter<'a> {
             } else {
                 let Some((cell, end)) = self.cell_with_quote(start, mark)? else { return Ok(false) };
                 cells.push(cell);
-                match end + 1 - self.base {
-                    passed @ ..64 => self.marks &= u64::MAX << passed,
-                    _ => self.mark(bytes.len().min(end + 1)),
-                }
+                self.marks.jump(bytes.len().min(end + 1));
                 if bytes.get(end) != Some(&self.dialect.separator) {
                     break end;
                 }

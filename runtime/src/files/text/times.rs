@@ -216,6 +216,7 @@ pub fn push(column: &Column, text: &str, builder: &mut Builder, context: &Contex
                 (time.timestamp().rem_euclid(SECONDS_PER_DAY), nanos.rem_euclid(1_000_000_000) as i64);
             (time.date_naive(), Clock { seconds, nanos, offset: None })
         }
+        None if let Some(read) = plain(text.as_bytes()) => read,
         None => {
             let mut cursor = Cursor(text.as_bytes());
             let (day, clock) =
@@ -244,6 +245,25 @@ pub fn push(column: &Column, text: &str, builder: &mut Builder, context: &Contex
             )
         }
     }
+}
+
+/// The commonest spellings, whose digits have fixed places: `2027-01-31`, with or without `T10:00:00` and `Z`.
+#[inline]
+fn plain(text: &[u8]) -> Option<(Date, Clock)> {
+    let pair = |at: usize, bound: u32| {
+        let [tens, ones] = [text[at], text[at + 1]].map(|byte| u32::from(byte.wrapping_sub(b'0')));
+        Some(tens * 10 + ones).filter(|&value| tens < 10 && ones < 10 && value < bound)
+    };
+    let [_, _, _, _, b'-', _, _, b'-', _, _, rest @ ..] = text else { return None };
+    let clock = match rest {
+        [] => Clock::default(),
+        [b'T' | b' ', _, _, b':', _, _, b':', _, _, zone @ ..] if matches!(zone, [] | [b'Z']) => {
+            let seconds = pair(11, 24)? * 3600 + pair(14, 60)? * 60 + pair(17, 60)?;
+            Clock { seconds: seconds.into(), nanos: 0, offset: zone.first().map(|_| 0) }
+        }
+        _ => return None,
+    };
+    Some((Date::from_ymd_opt((pair(0, 100)? * 100 + pair(2, 100)?) as i32, pair(5, 13)?, pair(8, 32)?)?, clock))
 }
 
 /// A bare number of time as nanoseconds. `unit_places` of its whole digits are a fraction of a second.

@@ -1,26 +1,24 @@
 //! Writes the text formats, in spellings that read back exactly.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::Write;
 
-use bytes::Bytes;
-use chrono::{NaiveDateTime, SecondsFormat};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use hashbrown::HashSet;
 
 use super::layout::is_spread;
-use super::{MOST_CELLS, MOST_RECORD_BYTES, unpadded};
+use super::{MOST_CELLS, MOST_RECORD_BYTES, spell, unpadded};
 use crate::columns::exchange::quoted;
-use crate::columns::{Batch, Date, Field, Kind, Reader, Timestamp, Type, Unfit, Value, print};
+use crate::columns::{Batch, Field, Kind, Reader, Type, Unfit};
+use crate::files::runs::{self, RUN_BYTES, Run};
 use crate::files::{Format, Sink};
 
-/// How much text gathers before it is written.
-const BUFFER_BYTES: usize = 64 << 10;
-
-/// Writes batches of `fields` to `out` in one of the four text formats.
+/// Writes batches of `fields` to `out` in one of the four text formats. With `gzip`, each run is a member of the file.
 pub fn sink<'a>(
     format: Format,
     fields: &[Field],
     out: Box<dyn Write + Send + 'a>,
+    gzip: bool,
 ) -> Result<Box<dyn Sink + 'a>, Unfit> {
     let separator = match format {
         Format::Csv => Some(','),
@@ -52,7 +50,22 @@ pub fn sink<'a>(
         }
         end_row(&mut text);
     }
-    Ok(Box::new(TextSink { format, separator, fields: fields.to_vec(), out, text, rows: 0 }))
+    let keys = fields.iter().enumerate().map(|(index, field)| key(index, field)).collect();
+    let table = Table { format, separator, fields: fields.to_vec(), header: text, keys };
+    let encode = move |run: &Run| table.text(run).map(|text| if gzip { zipped(&text) } else { text.into_bytes() });
+    Ok(runs::sink(RUN_BYTES, encode, out))
+}
+
+fn zipped(text: &str) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(text.as_bytes()).and_then(|()| packer.finish()).expect("a vector takes any bytes")
+}
+
+/// What stands before the value of a row's field number `index`, in JSON.
+fn key(index: usize, field: &Field) -> String {
+    let mut json = String::from(if index == 0 { "" } else { "," });
+    push_string(field.outside_name(), &mut json);
+    json + ":"
 }
 
 /// The name of each column and of each field that a header could have, and whether it heads a cell.
@@ -66,74 +79,64 @@ fn list_names(fields: &[Field], prefix: &str, may_spread: bool, names: &mut Vec<
     }
 }
 
-struct TextSink<'a> {
+struct Table {
     format: Format,
     separator: Option<char>,
     fields: Vec<Field>,
-    out: Box<dyn Write + Send + 'a>,
-    text: String,
-    rows: usize,
+    header: String,
+    keys: Vec<String>,
 }
 
-fn unwritable(error: io::Error) -> Unfit {
-    Unfit(error.to_string())
-}
-
-impl TextSink<'_> {
-    fn drain(&mut self) -> Result<(), Unfit> {
-        self.out.write_all(self.text.as_bytes()).map_err(unwritable)?;
-        self.text.clear();
-        Ok(())
+impl Table {
+    fn text(&self, run: &Run) -> Result<String, Unfit> {
+        let mut text = if run.rows_before == 0 { self.header.clone() } else { String::new() };
+        let mut rows = run.rows_before;
+        for batch in &run.batches {
+            self.push_rows(batch, rows, &mut text)?;
+            if rows == run.rows_before {
+                text.reserve((text.len() * (run.batches.len() - 1)).min(4 * RUN_BYTES) * 9 / 8);
+            }
+            rows += batch.rows;
+        }
+        if run.is_last && self.format == Format::Json {
+            text.push_str(if rows == 0 { "[]\n" } else { "\n]\n" });
+        }
+        Ok(text)
     }
-}
 
-impl Sink for TextSink<'_> {
-    fn write(&mut self, batch: &Batch) -> Result<(), Unfit> {
-        let fields = self.fields.clone();
+    fn push_rows(&self, batch: &Batch, rows_before: usize, text: &mut String) -> Result<(), Unfit> {
         let columns: Vec<_> =
-            batch.columns.iter().zip(&fields).map(|(array, field)| Reader::new(array, &field.ty)).collect();
+            batch.columns.iter().zip(&self.fields).map(|(array, field)| Reader::new(array, &field.ty)).collect();
         let mut cells = Vec::new();
         columns.iter().for_each(|column| list_cells(column, &[], &mut cells));
-        let mut speller = Speller { scratch: String::new() };
-        let mut cell = String::new();
+        let mut speller = Speller::default();
         for row in 0..batch.rows {
             if self.format == Format::Json {
-                self.text.push_str(if self.rows == 0 { "[\n" } else { ",\n" });
+                text.push_str(if rows_before + row == 0 { "[\n" } else { ",\n" });
             }
-            let (start, text) = (self.text.len(), &mut self.text);
+            let start = text.len();
             if let Some(separator) = self.separator {
                 for (column, owners) in &cells {
                     if !column.is_null(row) && !owners.iter().any(|owner| owner.is_null(row)) {
-                        push_cell(speller.cell(column, row, &mut cell), separator, false, text);
+                        speller.cell(column, row, separator, text);
                     }
                     text.push(separator);
                 }
                 end_row(text);
             } else {
-                speller.object(&fields, &columns, row, text);
-                text.push_str(if self.format == Format::JsonLines { "\n" } else { "" });
+                text.push('{');
+                for (key, column) in self.keys.iter().zip(&columns) {
+                    text.push_str(key);
+                    speller.value(column, row, text);
+                }
+                text.push_str(if self.format == Format::JsonLines { "}\n" } else { "}" });
             }
-            self.rows += 1;
             if text.len() - start > MOST_RECORD_BYTES {
-                let limit = MOST_RECORD_BYTES >> 20;
-                return Err(Unfit(format!(
-                    "row {} is longer than the limit of {limit} MiB for text; use Parquet",
-                    self.rows
-                )));
-            }
-            if text.len() >= BUFFER_BYTES {
-                self.drain()?;
+                let (row, limit) = (rows_before + row + 1, MOST_RECORD_BYTES >> 20);
+                return Err(Unfit(format!("row {row} is longer than the limit of {limit} MiB for text; use Parquet")));
             }
         }
-        self.drain()
-    }
-
-    fn finish(mut self: Box<Self>) -> Result<(), Unfit> {
-        if self.format == Format::Json {
-            self.text.push_str(if self.rows == 0 { "[]\n" } else { "\n]\n" });
-        }
-        self.drain()?;
-        self.out.flush().map_err(unwritable)
+        Ok(())
     }
 }
 
@@ -156,9 +159,24 @@ fn end_row(text: &mut String) {
     text.push('\n');
 }
 
+/// Whether any byte `is_special`. It tests eight or sixteen at a time, which `any` does not.
+#[inline]
+fn has(text: &str, is_special: impl Fn(u8) -> bool) -> bool {
+    #[inline]
+    fn in_blocks<const N: usize>(bytes: &[u8], is_special: impl Fn(u8) -> bool) -> bool {
+        let blocks = bytes.as_chunks::<N>().0.iter().chain(bytes.last_chunk());
+        blocks.fold(false, |found, block| block.iter().fold(found, |found, &byte| found | is_special(byte)))
+    }
+    match text.len() {
+        ..8 => text.bytes().any(is_special),
+        8..16 => in_blocks::<8>(text.as_bytes(), is_special),
+        _ => in_blocks::<16>(text.as_bytes(), is_special),
+    }
+}
+
 fn push_cell(cell: &str, separator: char, must_quote: bool, text: &mut String) {
-    let is_special = |byte: u8| matches!(byte, b'"' | b'\r' | b'\n') || char::from(byte) == separator;
-    if must_quote || cell.is_empty() || unpadded(cell).len() < cell.len() || cell.bytes().any(is_special) {
+    let is_special = |byte: u8| (byte == b'"') | (byte == b'\r') | (byte == b'\n') | (byte == separator as u8);
+    if must_quote || cell.is_empty() || unpadded(cell).len() < cell.len() || has(cell, is_special) {
         text.push('"');
         text.extend(cell.split('"').flat_map(|piece| ["\"\"", piece]).skip(1));
         text.push('"');
@@ -171,19 +189,26 @@ fn is_nested(ty: &Type) -> bool {
     matches!(ty.kind, Kind::List(_) | Kind::Map(_) | Kind::Struct(_))
 }
 
+#[derive(Default)]
 struct Speller {
     scratch: String,
 }
 
 impl Speller {
-    /// The text of a cell that is not null. `buffer` holds it if the column does not.
-    fn cell<'a>(&mut self, column: &Reader<'a>, row: usize, buffer: &'a mut String) -> &'a str {
-        if !is_nested(column.ty) {
-            return leaf(column, row, buffer);
+    /// Adds a cell that is not null.
+    #[inline]
+    fn cell(&mut self, column: &Reader<'_>, row: usize, separator: char, text: &mut String) {
+        match column.ty.kind {
+            Kind::String | Kind::Enum(_) | Kind::Bytes | Kind::TimeDelta(_) => {
+                push_cell(leaf(column, row, &mut self.scratch), separator, false, text);
+            }
+            _ if is_nested(column.ty) => {
+                let mut json = String::new();
+                self.value(column, row, &mut json);
+                push_cell(&json, separator, false, text);
+            }
+            _ => spell::push(column, row, text),
         }
-        buffer.clear();
-        self.value(column, row, buffer);
-        buffer
     }
 
     fn object(&mut self, fields: &[Field], columns: &[Reader<'_>], row: usize, json: &mut String) {
@@ -214,15 +239,22 @@ impl Speller {
                 let (items, range) = column.items(row);
                 enclose(['[', ']'], range, json, |item, json| self.value(items, item, json));
             }
-            kind => {
-                let text = leaf(column, row, &mut self.scratch);
-                let is_bare = match kind {
-                    // JSON has no number for `NaN` or `Infinity`.
-                    Kind::F32 | Kind::F64 => !text.ends_with(['N', 'y']),
-                    Kind::Bool | Kind::Decimal { .. } => true,
-                    _ => kind.is_signed() || kind.is_unsigned(),
-                };
-                if is_bare { json.push_str(text) } else { push_string(text, json) }
+            Kind::String | Kind::Enum(_) | Kind::Bytes | Kind::TimeDelta(_) => {
+                push_string(leaf(column, row, &mut self.scratch), json);
+            }
+            Kind::Date | Kind::Timestamp(_) | Kind::NaiveDateTime(_) => {
+                json.push('"');
+                spell::push(column, row, json);
+                json.push('"');
+            }
+            _ => {
+                let start = json.len();
+                spell::push(column, row, json);
+                // JSON has no number for `NaN` or `Infinity`.
+                if let Some(b'N' | b'y') = json.as_bytes().last() {
+                    json.insert(start, '"');
+                    json.push('"');
+                }
             }
         }
     }
@@ -243,37 +275,21 @@ fn enclose<T>(
 }
 
 fn push_string(text: &str, json: &mut String) {
-    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+    if has(text, |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
         json.push_str(&serde_json::to_string(text).expect("any text is a JSON string"));
     } else {
-        json.extend(["\"", text, "\""]);
+        json.push('"');
+        json.push_str(text);
+        json.push('"');
     }
 }
 
 /// The text of a value that has nothing inside it. `buffer` holds it if the column does not.
+#[inline]
 fn leaf<'a>(column: &Reader<'a>, row: usize, buffer: &'a mut String) -> &'a str {
-    buffer.clear();
-    let written = match &column.ty.kind {
-        Kind::String => return String::lend(column, row),
-        Kind::Enum(inner) => return inner.variants[u32::read(column, row) as usize].1,
-        Kind::Bool => return if bool::read(column, row) { "true" } else { "false" },
-        Kind::F32 => write!(buffer, "{:?}", f32::read(column, row)),
-        Kind::F64 => write!(buffer, "{:?}", f64::read(column, row)),
-        Kind::Bytes => Bytes::lend(column, row).iter().try_for_each(|&byte| match byte {
-            b' '..=b'~' if byte != b'\\' => buffer.write_char(byte.into()),
-            _ => write!(buffer, "\\x{byte:02X}"),
-        }),
-        Kind::Date => write!(buffer, "{}", Date::read(column, row)),
-        Kind::Timestamp(_) => {
-            buffer.write_str(&Timestamp::read(column, row).to_rfc3339_opts(SecondsFormat::AutoSi, true))
-        }
-        Kind::NaiveDateTime(_) => write!(buffer, "{:?}", NaiveDateTime::read(column, row)),
-        Kind::Decimal { .. } | Kind::TimeDelta(_) => buffer.write_str(&print::cell(column, row)),
-        _ => write!(buffer, "{}", column.integer(row)),
-    };
-    written.expect("a string takes any text");
-    if column.ty.kind.is_float() && buffer.ends_with("inf") {
-        buffer.replace_range(buffer.len() - 3.., "Infinity");
-    }
-    buffer
+    spell::held(column, row).unwrap_or_else(|| {
+        buffer.clear();
+        spell::push(column, row, buffer);
+        buffer
+    })
 }

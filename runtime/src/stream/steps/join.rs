@@ -121,7 +121,7 @@ impl Timed for BoundedJoin {
             }
         };
         let mut condition = self.join.condition.clone();
-        condition.iter_mut().for_each(|test| test.read_from(&[&node.inputs[0].fields, &node.inputs[1].fields]));
+        condition.iter_mut().for_each(|test| test.read_from(&[], &node.inputs));
         Box::new(State { step: self, node, condition, sides: [side(0), side(1)], passed: START })
     }
 }

@@ -35,7 +35,7 @@ fn wrong_keys_and_values_are_refused() {
     let good = "{\"order_id\":1,\"price\":1}\n".repeat(3);
     for (line, words) in [
         (r#"{"order_id":1,"x":1,"\u0078":2}"#, "line 4: the key `x` appears more than once"),
-        (r#"{"order_id":1,"orderId":2}"#, "line 4: both `order_id` and `orderId`"),
+        (r#"{"OrderID":1,"orderId":2}"#, "line 4: both `OrderID` and `orderId`"),
         (r#"{"id":1}"#, "line 4: column `order_id` is missing (found `id`)"),
         (r#"{"order_id":null}"#, "line 4, column `order_id`: the value is null"),
         ("{\n\"order_id\":\n1.5}", "line 6, column `order_id`: `1.5` is not a value of `u64`"),

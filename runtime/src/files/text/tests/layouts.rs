@@ -44,13 +44,14 @@ fn other_encodings_are_decoded() {
 #[test]
 fn a_header_must_name_each_column_once() {
     shops().refuses("Sales\nshop,qty\n", "line 2: column `shop_name` is missing (found `shop`, `qty`)");
-    shops().refuses("shop_name,qty,QTY\n", "line 1: both `qty` and `QTY` could be column `qty`");
+    shops().refuses("shop_name,Qty,QTY\n", "line 1: both `Qty` and `QTY` could be column `qty`");
     shops().refuses("north,1\n", "give `header: false`");
     shops().refuses("", "there is no header");
     csv(&[field::<i64>("a"), field::<Option<i64>>("b")]).refuses("a\n1\n", "column `b` is missing");
     let twins = csv(&[field::<i64>("ab"), field::<i64>("a_b")]);
     twins.gives("a_b,ab\n1,2\n", "2, 1");
-    twins.refuses("A B,ab\n1,2\n", "`A B` could be any of the columns `ab`, `a_b`");
+    twins.gives("A B,ab\n1,2\n", "2, 1");
+    twins.refuses("A B,AB\n1,2\n", "`A B` could be any of the columns `ab`, `a_b`");
 }
 
 #[test]

@@ -1,0 +1,140 @@
+//! Builds and reads the cells of text and bytes. A short cell is in its view, and a long one in a block.
+
+use std::hint::select_unpredictable;
+use std::sync::Arc;
+
+use arrow_array::types::ByteViewType;
+use arrow_array::{ArrayRef, GenericByteViewArray};
+use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer};
+
+use super::INLINE_BYTES;
+
+/// Blocks double up to this size.
+const BLOCK_BYTES: usize = 1 << 20;
+
+/// Arrow's builder takes several times as long over a short cell.
+pub struct Cells {
+    pub views: Vec<u128>,
+    full: Vec<Buffer>,
+    block: Vec<u8>,
+}
+
+impl Cells {
+    pub fn new(capacity: usize) -> Self {
+        Self { views: Vec::with_capacity(capacity), full: Vec::new(), block: Vec::new() }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn push(&mut self, cell: &[u8]) {
+        if cell.len() <= INLINE_BYTES as usize { self.views.push(inline(cell)) } else { self.push_long(cell) }
+    }
+
+    fn push_long(&mut self, cell: &[u8]) {
+        let length = cell.len();
+        if self.block.capacity() - self.block.len() < length {
+            self.next_block(length);
+        }
+        self.views.push(long(cell, self.full.len(), self.block.len()));
+        self.block.extend_from_slice(cell);
+    }
+
+    #[cold]
+    fn next_block(&mut self, length: usize) {
+        assert!(u32::try_from(length).is_ok(), "overflow: a cell holds less than 4 GiB");
+        let rest = self.views.capacity() - self.views.len();
+        let expected = length.saturating_mul(rest + rest / 8).max(2 * self.block.len());
+        let full = std::mem::replace(&mut self.block, Vec::with_capacity(expected.min(BLOCK_BYTES).max(length)));
+        self.keep(full);
+    }
+
+    fn keep(&mut self, mut block: Vec<u8>) {
+        if block.len() < block.capacity() / 2 {
+            block.shrink_to_fit();
+        }
+        if !block.is_empty() {
+            self.full.push(block.into());
+        }
+    }
+
+    /// # Safety
+    /// If `T` is text, every cell must be UTF-8.
+    pub unsafe fn finish<T: ByteViewType>(mut self, nulls: Option<NullBuffer>) -> ArrayRef {
+        let last = std::mem::take(&mut self.block);
+        self.keep(last);
+        // SAFETY: each view is zero, which is the empty cell, or `push` made it of a cell that is where it says.
+        Arc::new(unsafe { GenericByteViewArray::<T>::new_unchecked(self.views.into(), self.full, nulls) })
+    }
+}
+
+/// The views of the cells that lie between `offsets` in `block`, which is shorter than 4 GiB and will be the only one.
+pub fn views_of<O: ArrowNativeType>(offsets: &[O], block: &[u8]) -> Vec<u128> {
+    let mut views = vec![0; offsets.len() - 1];
+    for row in 0..views.len() {
+        let start = offsets[row].as_usize();
+        let cell = &block[start..offsets[row + 1].as_usize()];
+        views[row] = if cell.len() <= INLINE_BYTES as usize { inline(cell) } else { long(cell, 0, start) };
+    }
+    views
+}
+
+#[inline(always)]
+fn long(cell: &[u8], block: usize, start: usize) -> u128 {
+    (start as u128) << 96 | (block as u128) << 64 | (word(cell, 0) << 32 | cell.len() as u64) as u128
+}
+
+#[inline(always)]
+fn word(cell: &[u8], at: usize) -> u64 {
+    let [a, b, c, d, ..] = cell[at..] else { unreachable!("a word has four bytes") };
+    u32::from_le_bytes([a, b, c, d]) as u64
+}
+
+/// The view of up to 12 bytes. Its reads overlap, so that no branch waits on a length that cannot be foreseen.
+#[inline(always)]
+fn inline(cell: &[u8]) -> u128 {
+    let &[first, ..] = cell else { return 0 };
+    let (length, end) = (cell.len(), cell.len() - 1);
+    let second = (end > 0) as usize;
+    let third = second + (end > 1) as usize;
+    let bytes = first as u64 | (cell[second] as u64) << (8 * second) | (cell[third] as u64) << (8 * third);
+    let words = select_unpredictable(length >= 4, cell, &[0; 4]);
+    let last = words.len() - 4;
+    let middle = if last < 4 { last } else { 4 };
+    let high = (word(words, middle) | word(words, last) << (8 * (last - middle))) >> (8 * (4 - middle));
+    (high as u128) << 64 | ((bytes | word(words, 0)) << 32 | length as u64) as u128
+}
+
+/// The cell at `row`. It starts to load a later one, since a processor does not foresee where views point.
+#[cfg_attr(not(debug_assertions), inline)]
+pub fn cell<T: ByteViewType>(column: &GenericByteViewArray<T>, row: usize) -> &T::Native {
+    #[cfg(all(target_arch = "x86_64", not(debug_assertions)))]
+    if let Some(&view) = column.views().get(row.wrapping_add(16))
+        && view as u32 > INLINE_BYTES
+        && let Some(block) = column.data_buffers().get((view >> 64) as u32 as usize)
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        let start = block.as_ptr().wrapping_add((view >> 96) as usize);
+        // SAFETY: every x86-64 has SSE, and a prefetch reads nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(start.cast());
+            _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(64).cast());
+        }
+    }
+    column.value(row)
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::{Array, StringViewArray};
+
+    use crate::columns::array_of;
+
+    #[test]
+    fn cells_of_every_length_are_as_arrow_builds_them() {
+        let letters: String = ('a'..='z').cycle().take(3 << 20).collect();
+        let lengths = (0..40).chain([3 << 20, 13]).chain((0..3000).map(|row| row % 1500));
+        let cells: Vec<_> = lengths.map(|length| (length != 20).then(|| &letters[letters.len() - length..])).collect();
+        let built = array_of(&cells).unwrap();
+        built.to_data().validate_full().unwrap();
+        assert_eq!(built.to_data(), StringViewArray::from(cells).to_data());
+    }
+}
