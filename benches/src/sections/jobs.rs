@@ -1,4 +1,4 @@
-//! The web-log job on large files, beside DuckDB, Polars and DataFusion. `jobs/measure.py` does the measuring.
+//! The time and memory of the web-log job as a whole process. `jobs/measure.py` does the measuring.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,6 +13,7 @@ pub fn weblog_report(_: &[Project]) -> Result<String> {
     let mut build = Command::new("cargo");
     build.current_dir(benches.join("..")).args(["build", "--release", "--package", "weblog-job", "--target-dir"]);
     Run::stdout_of(build.arg(&target))?;
-    let paths = [benches.join("jobs/measure.py"), target.join("release/weblog-job"), benches.join("target")];
+    let data = std::env::var_os("BENCH_DATA").map_or_else(|| benches.join("target/data"), Into::into);
+    let paths = [benches.join("jobs/measure.py"), target.join("release/weblog-job"), data];
     Run::stdout_of(Command::new("python3").args(paths))
 }

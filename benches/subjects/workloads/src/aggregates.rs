@@ -3,16 +3,16 @@
 use pipeline_test::prelude::*;
 
 #[derive(Schema, Clone, Debug)]
-enum Device {
+pub enum Device {
     Phone,
     Tablet,
     Desktop,
 }
 
 #[derive(Schema, Clone, Debug)]
-struct Cell {
-    x: i64,
-    y: i64,
+pub struct Cell {
+    pub x: i64,
+    pub y: i64,
 }
 
 macro_rules! sum_by {

@@ -3,10 +3,13 @@
 //! It runs the pipeline for about that long, prints the seconds of each run, and writes its rows to RESULT as Arrow IPC.
 
 mod aggregates;
+mod files;
 mod inputs;
 mod joins;
 mod ordering;
+mod rows;
 mod tpch;
+mod weblog;
 
 use std::fs::File;
 use std::time::Instant;
@@ -23,7 +26,8 @@ type Job = Box<dyn Fn() -> Result<Vec<RecordBatch>>>;
 /// Loads the inputs of the pipeline with this name, if the family has one.
 type Family = fn(&str, &Inputs) -> Option<Job>;
 
-const FAMILIES: &[Family] = &[aggregates::job, joins::job, ordering::job, tpch::job];
+const FAMILIES: &[Family] =
+    &[aggregates::job, joins::job, ordering::job, tpch::job, rows::job, files::job, weblog::job];
 
 const LEAST_RUNS: usize = 2;
 
