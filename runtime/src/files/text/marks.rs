@@ -102,7 +102,7 @@ mod tests {
     fn every_mark_comes_once_from_wherever_it_jumps() {
         let byte = |at: usize| match at {
             ..1500 => b",a\"b\nc,,d"[at * at % 9],
-            ..4000 => b'x',
+            1500..4000 => b'x',
             _ => b',',
         };
         let bytes: Vec<_> = (0..5130).map(byte).collect();
