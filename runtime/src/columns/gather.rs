@@ -46,7 +46,7 @@ pub fn take(column: &ArrayRef, indices: &UInt32Array) -> ArrayRef {
 
 /// As [`take`], for an array of any Arrow type that can have nulls. It fails if the result's offsets overflow.
 pub fn try_take(column: &ArrayRef, indices: &UInt32Array) -> Result<ArrayRef, ArrowError> {
-    if indices.null_count() == indices.len() {
+    if indices.null_count() == indices.len() || column.data_type().is_null() {
         return Ok(new_null_array(column.data_type(), indices.len()));
     }
     let rows = rows_of(indices);
