@@ -12,7 +12,7 @@ pub(super) type Part<'a> = [&'a mut [Item]; 2];
 
 /// `work` for each of two halves, on two threads if there are many `rows`.
 pub(super) fn both<T: Send, R: Send>(rows: usize, halves: [T; 2], work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
-    if rows < threads::LARGE { halves.map(work).into() } else { threads::map(halves.into(), work) }
+    threads::map_for(rows, halves.into(), work)
 }
 
 /// Takes the next items from both sides of the sorted `rest` that agree above their `low_bits`.

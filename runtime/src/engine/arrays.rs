@@ -114,8 +114,14 @@ pub fn indices(mut rows: Vec<u32>) -> UInt32Array {
     UInt32Array::new(rows.into(), nulls)
 }
 
-fn converted<T: Copy + Into<U>, U: Clone>(values: &[T]) -> Cow<'static, [U]> {
-    values.iter().map(|&value| value.into()).collect()
+fn converted<T: Copy + Into<U>, U: Clone + Default>(values: &[T]) -> Cow<'static, [U]> {
+    let mut converted = vec![U::default(); values.len()];
+    let (cells, mut row) = (converted.as_mut_slice(), 0);
+    while row < values.len() {
+        cells[row] = values[row].into();
+        row += 1;
+    }
+    Cow::Owned(converted)
 }
 
 /// The stored numbers of a column whose type fits in an `i64`.

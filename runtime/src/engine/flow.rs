@@ -141,7 +141,8 @@ impl<'a> Flow<'a> {
 
     /// Pours each partition into a state of its own, and merges them in order.
     pub fn drain<S: State>(&self, start: &(dyn Fn() -> S + Sync)) -> Result<S, Error> {
-        if self.feed.is_some() {
+        // Only files are read lazily. Without them, a test need not link the channels that this takes.
+        if cfg!(feature = "files") && self.feed.is_some() {
             return read::drain(self, start);
         }
         let rows = row_count(&self.source);

@@ -1,5 +1,6 @@
 //! Which columns a later step still reads. The others are shed, so that no filter, join or sort copies them.
 
+use std::slice::from_ref;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, NullArray};
@@ -50,12 +51,18 @@ pub fn at_row(error: Error, fields: &[Field], batch: &Batch, row: Option<usize>)
 
 /// The live columns of each task.
 pub fn columns(tasks: &[Task<'_>]) -> Vec<Vec<bool>> {
-    let mut live: Vec<_> = tasks.iter().map(|task| vec![task.readers == 0; task.plan.fields.len()]).collect();
-    for (index, task) in tasks.iter().enumerate().rev().filter(|(_, task)| task.rows.is_none()) {
-        let read = reads(task.plan, &live[index]);
-        for (input, &feeding) in task.plan.inputs.iter().zip(&task.inputs) {
-            for column in read.iter().filter_map(|name| position(&input.fields, name)) {
-                live[feeding][column] = true;
+    let mut live = Vec::with_capacity(tasks.len());
+    for task in tasks {
+        live.push(vec![task.readers == 0; task.plan.fields.len()]);
+    }
+    for index in (0..tasks.len()).rev() {
+        let task = &tasks[index];
+        let read = if task.rows.is_none() { reads(task.plan, &live[index]) } else { Vec::new() };
+        for side in 0..task.inputs.len() {
+            for name in &read {
+                if let Some(column) = position(&task.plan.inputs[side].fields, name) {
+                    live[task.inputs[side]][column] = true;
+                }
             }
         }
     }
@@ -63,42 +70,68 @@ pub fn columns(tasks: &[Task<'_>]) -> Vec<Vec<bool>> {
 }
 
 /// The input columns that a step reads or passes on. Whatever can fail is computed even if nothing reads it.
-fn reads<'a>(plan: &'a Plan, live: &[bool]) -> Vec<&'a Name> {
-    let passed = plan.fields.iter().zip(live).filter(|(_, live)| **live).map(|(field, _)| &field.name);
-    let of_aggregate = |of: &'a Aggregate| aggregate::inputs(&of.reducer).iter().chain(&of.condition);
-    match &plan.step {
-        Step::Input { .. } | Step::Union | Step::Reverse | Step::Rotate(_) | Step::Refuse(_) => passed.collect(),
-        Step::Read { .. } => Vec::new(),
-        Step::Project(columns) => {
-            let needed = |from: &Name, to: &Field, live: bool| live || plan.inputs[0].field(from).ty != to.ty;
-            let columns = columns.iter().zip(live).filter(|((from, to), live)| needed(from, to, **live));
-            columns.map(|((from, _), _)| from).collect()
-        }
-        Step::Map { functions, on_error } => {
-            let replaced = |name: &Name| {
-                *on_error != OnError::Collect && functions.iter().any(|made| position(&made.outputs, name).is_some())
-            };
-            passed.filter(|name| !replaced(name)).chain(functions.iter().flat_map(|made| &made.inputs)).collect()
-        }
-        Step::FlatMap(function) | Step::Filter(function) => passed.chain(&function.inputs).collect(),
-        Step::Extern(step) => step.reads().collect(),
-        Step::Timed(step) => passed.chain(step.reads()).collect(),
-        Step::Sort(keys) => passed.chain(keys.iter().map(|key| &key.column)).collect(),
-        Step::Limit { keys: columns, .. } | Step::Unpivot { columns, .. } => passed.chain(columns).collect(),
-        Step::Aggregate { keys, aggregates } => keys.iter().chain(aggregates.iter().flat_map(of_aggregate)).collect(),
-        Step::Pivot(pivot) => pivot.keys.iter().chain([&pivot.column]).chain(of_aggregate(&pivot.aggregate)).collect(),
-        Step::Over { keys, columns } => {
-            let of_window = |window: &'a Window| match window {
-                Window::Number(_) => Vec::new(),
-                Window::Shift { column, .. } => vec![column],
-                Window::Scan(function) => function.inputs.iter().collect(),
-                Window::Aggregate(aggregate) => of_aggregate(aggregate).collect(),
-            };
-            passed.chain(keys).chain(columns.iter().flat_map(of_window)).collect()
-        }
-        Step::Join(join) => {
-            let keys = join.keys.iter().flat_map(|(left, right)| [left, right]);
-            passed.chain(keys).chain(join.condition.iter().flat_map(|condition| &condition.inputs)).collect()
+fn reads(plan: &Plan, live: &[bool]) -> Vec<Name> {
+    let mut read = Vec::new();
+    for (column, field) in plan.fields.iter().enumerate() {
+        if live[column] && passes_on(&plan.step, &field.name) {
+            read.push(field.name.clone());
         }
     }
+    let mut add = |names: &[Name]| read.extend_from_slice(names);
+    match &plan.step {
+        Step::Input { .. } | Step::Read { .. } | Step::Union | Step::Reverse | Step::Rotate(_) | Step::Refuse(_) => {}
+        Step::Project(columns) => {
+            for (column, (from, to)) in columns.iter().enumerate() {
+                if live[column] || plan.inputs[0].field(from).ty != to.ty {
+                    add(from_ref(from));
+                }
+            }
+        }
+        Step::Map { functions, .. } => functions.iter().for_each(|function| add(&function.inputs)),
+        Step::FlatMap(function) | Step::Filter(function) => add(&function.inputs),
+        Step::Extern(step) => step.reads().for_each(|name| add(from_ref(name))),
+        Step::Timed(step) => step.reads().into_iter().for_each(|name| add(from_ref(name))),
+        Step::Sort(keys) => keys.iter().for_each(|key| add(from_ref(&key.column))),
+        Step::Limit { keys: columns, .. } | Step::Unpivot { columns, .. } => add(columns),
+        Step::Aggregate { keys, aggregates } => {
+            add(keys);
+            aggregates.iter().for_each(|aggregate| add(&aggregated(aggregate)));
+        }
+        Step::Pivot(pivot) => {
+            add(&pivot.keys);
+            add(from_ref(&pivot.column));
+            add(&aggregated(&pivot.aggregate));
+        }
+        Step::Over { keys, columns } => {
+            add(keys);
+            for window in columns {
+                match window {
+                    Window::Number(_) => {}
+                    Window::Shift { column, .. } => add(from_ref(column)),
+                    Window::Scan(function) => add(&function.inputs),
+                    Window::Aggregate(aggregate) => add(&aggregated(aggregate)),
+                }
+            }
+        }
+        Step::Join(join) => {
+            join.keys.iter().for_each(|(left, right)| add(&[left.clone(), right.clone()]));
+            add(join.condition.as_ref().map_or(&[], |condition| &condition.inputs));
+        }
+    }
+    read
+}
+
+/// Whether the column `name` of the result of `step` may be the input's column of that name.
+fn passes_on(step: &Step, name: &Name) -> bool {
+    match step {
+        Step::Read { .. } | Step::Project(_) | Step::Extern(_) | Step::Aggregate { .. } | Step::Pivot(_) => false,
+        Step::Map { functions, on_error } => {
+            *on_error == OnError::Collect || functions.iter().all(|made| position(&made.outputs, name).is_none())
+        }
+        _ => true,
+    }
+}
+
+fn aggregated(aggregate: &Aggregate) -> Vec<Name> {
+    [aggregate::inputs(&aggregate.reducer), aggregate.condition.as_slice()].concat()
 }

@@ -108,7 +108,8 @@ fn with_whole_row(error: Error, plan: &Plan, tasks: &[Task<'_>], settings: Setti
     if error.cause() != Cause::Step || !read::sources(plan).all(|source| source.repeats()) {
         return error;
     }
-    let again = execute(tasks, &[], settings).and_then(|flow| read::stream(&flow, &mut |_| Ok(())));
+    let discard = |_| Ok(Batch { columns: Vec::new(), rows: 0 });
+    let again = execute(tasks, &[], settings).and_then(|flow| flow.finished(Some(&discard)));
     // A column that was not read before may have a fault of its own.
     again.err().filter(Error::has_row).unwrap_or(error)
 }

@@ -127,6 +127,7 @@ pub fn drain<S: State>(flow: &Flow<'_>, start: &(dyn Fn() -> S + Sync)) -> Resul
 }
 
 /// Hands the batches of `flow` to `sink`, in order and on the calling thread.
+#[cfg(feature = "files")]
 pub fn stream(flow: &Flow<'_>, sink: Sink<'_>) -> Result<(), Error> {
     let forward = |piece: Piece<'_>, send: &dyn Fn(Result<Batch, Error>) -> bool| {
         if let Err(error) = piece(&mut |batch| if send(Ok(batch)) { Ok(()) } else { Err(abandoned()) }) {

@@ -1,6 +1,7 @@
 //! Spreads work over the cores.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, mpsc};
 
 /// From this many rows on, a table is worth starting threads for.
@@ -18,21 +19,50 @@ pub fn shares(count: usize, parts: usize) -> Vec<Range<usize>> {
 
 /// The result of `work` for each item, in the order of the items. The calling thread takes its share.
 pub fn map<T: Send, R: Send>(items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
-    let workers = items.len().min(cores());
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let queue = Mutex::new(items.into_iter().zip(&mut results));
-    let next = || queue.lock().expect("nothing panics while it holds the queue").next();
-    on_threads(workers, &|| {
-        while let Some((item, result)) = next() {
-            *result = Some(work(item));
-        }
-    });
-    results.into_iter().flatten().collect()
+    map_for(LARGE, items, work)
 }
 
 /// Like [`map`] if the items have so many `rows` in all that threads are worth it, and otherwise on the calling thread.
-pub fn map_for<T: Send, R: Send>(rows: usize, items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
-    if rows < LARGE { items.into_iter().map(work).collect() } else { map(items, work) }
+///
+/// It moves values through pointers, since locks and iterators for each `T` and `R` were 5% of what a test links.
+pub fn map_for<T: Send, R: Send>(rows: usize, mut items: Vec<T>, work: &(dyn Fn(T) -> R + Sync)) -> Vec<R> {
+    let count = items.len();
+    let mut results = Vec::<R>::with_capacity(count);
+    // SAFETY: both vectors have room for `count` values, and each index comes once. So each item is moved out once, and
+    // each result is written before the length takes it in. After a panic, values are leaked and none is dropped twice.
+    unsafe {
+        items.set_len(0);
+        let (from, to) =
+            (AtomicPtr::new(items.as_mut_ptr().cast::<()>()), AtomicPtr::new(results.as_mut_ptr().cast::<()>()));
+        each_index(rows, count, &|index| {
+            let item = from.load(Relaxed).cast::<T>().add(index).read();
+            to.load(Relaxed).cast::<R>().add(index).write(work(item));
+        });
+        results.set_len(count);
+    }
+    results
+}
+
+/// Calls `work` once for each index below `count`, and returns when every call has. It panics if one of them does.
+fn each_index(rows: usize, count: usize, work: &(dyn Fn(usize) + Sync)) {
+    if rows < LARGE {
+        return (0..count).for_each(work);
+    }
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        while let index = next.fetch_add(1, Relaxed)
+            && index < count
+        {
+            work(index);
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..count.min(cores()) {
+            // Where no thread can be had, the others do its share.
+            drop(std::thread::Builder::new().spawn_scoped(scope, worker));
+        }
+        worker();
+    });
 }
 
 /// How many results of one item may wait for those of the items before it.
@@ -67,14 +97,4 @@ pub fn in_order<T, R: Send, E>(
         }
         announced.into_iter().flatten().try_for_each(take)
     })
-}
-
-fn on_threads(workers: usize, work: &(dyn Fn() + Sync)) {
-    std::thread::scope(|scope| {
-        for _ in 1..workers {
-            // Where no thread can be had, the others do its share.
-            drop(std::thread::Builder::new().spawn_scoped(scope, work));
-        }
-        work();
-    });
 }

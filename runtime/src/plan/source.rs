@@ -16,6 +16,7 @@ pub enum Cut {
     /// Each part gets a state of its own, so the fewer the better, as long as every core has one.
     Long,
     /// The rows of a part wait in memory for those of the parts before it.
+    #[cfg(feature = "files")]
     Short,
 }
 

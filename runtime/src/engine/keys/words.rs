@@ -147,8 +147,13 @@ impl WordTable {
         let (entries, seed) = match std::mem::replace(&mut self.layout, Layout::Dense { least: 0, numbers: Vec::new() })
         {
             Layout::Dense { least, numbers } => {
-                let taken = numbers.iter().zip(0..).filter(|(number, _)| **number != NONE);
-                (taken.flat_map(|(&number, offset)| [number.into(), least.wrapping_add(offset)]).collect(), 0)
+                let mut entries = Vec::with_capacity(2 * len);
+                for (offset, &number) in numbers.iter().enumerate() {
+                    if number != NONE {
+                        entries.extend_from_slice(&[number.into(), least.wrapping_add(offset as u64)]);
+                    }
+                }
+                (entries, 0)
             }
             // There is room, so the trouble is that the keys crowd together.
             Layout::Hashed(table) if len < table.room => {
