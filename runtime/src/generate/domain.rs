@@ -66,7 +66,13 @@ impl Domain {
             _ => None,
         };
         match self {
-            Self::List(values) => Some(values.iter().collect::<std::collections::BTreeSet<_>>().len() as u128),
+            Self::List(values) => {
+                let mut seen = std::collections::BTreeSet::new();
+                for value in values {
+                    seen.insert(vec![value.clone()]);
+                }
+                Some(seen.len() as u128)
+            }
             Self::Range(start, end) => between((start, end)),
             Self::Any if matches!(Datum::plainest(&ty.kind), Datum::Whole(_)) => {
                 let (least, most) = limits(&ty.kind);

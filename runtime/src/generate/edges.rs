@@ -105,48 +105,50 @@ pub fn whole(stored: i128, kind: &Kind) -> Option<Datum> {
     Some(Datum::Whole(stored)).filter(|value| least <= *value && *value <= most && is_readable)
 }
 
+/// Those of `stored` that are values of `kind`.
+pub fn wholes(stored: &[i128], kind: &Kind) -> Vec<Datum> {
+    stored.iter().filter_map(|&stored| whole(stored, kind)).collect()
+}
+
 /// Never null, and never empty.
 pub fn edges(kind: &Kind) -> Vec<Datum> {
-    let wholes = |values: &[i128]| {
-        let (least, most) = limits(kind);
-        let mut edges: Vec<_> = values.iter().filter_map(|&value| whole(value, kind)).collect();
-        edges.extend([most, least].into_iter().filter(|limit| !edges.contains(limit)).collect::<Vec<_>>());
-        edges
-    };
+    let wholes = |values: &[i128]| with_limits(wholes(values, kind), kind);
     let (one, day) = (one(kind), if matches!(kind, Kind::Decimal { .. }) { 0 } else { day(kind) });
     match kind {
-        Kind::String => TEXTS.into_iter().map(Datum::text).collect(),
+        Kind::String => TEXTS.iter().map(|text| Datum::text(text)).collect(),
         Kind::Bytes => [&b""[..], b"a", b"\0", b"\xff", b"a\xc3", b"0123456789abcdef"]
-            .map(|bytes| Datum::Bytes(bytes.into()))
-            .into(),
+            .iter()
+            .map(|&bytes| Datum::Bytes(bytes.into()))
+            .collect(),
         Kind::F32 | Kind::F64 => {
             let (tiny, exact) = if *kind == Kind::F32 {
                 (f32::MIN_POSITIVE.into(), 16_777_216.0)
             } else {
                 (f64::MIN_POSITIVE, 9_007_199_254_740_992.0)
             };
-            let floats =
+            let values =
                 [0.0, f64::NAN, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, 0.1, 0.5, -0.5, 2.5, tiny, exact];
-            let (least, most) = limits(kind);
-            floats.into_iter().map(|value| float(value, kind)).chain([most, least]).collect()
+            with_limits(floats(&values, kind), kind)
         }
         Kind::Enum(inner) => (0..inner.variants.len() as i128).map(Datum::Whole).collect(),
         Kind::Decimal { .. } => wholes(&[0, one, -one, 1, -1, one / 2, one / 100, one / 200, one / 8, -one / 2]),
         Kind::Date => wholes(&DAYS),
         Kind::Timestamp(_) | Kind::NaiveDateTime(_) => {
-            let ends = DAYS.iter().flat_map(|days| [days * day, (days + 1) * day - 1]);
-            wholes(
-                &ends
-                    .chain([-one, -day / 2, (USUAL_DAY + 1) * day - one, USUAL_DAY * day + day / 2])
-                    .collect::<Vec<_>>(),
-            )
+            let mut times = Vec::new();
+            for days in &DAYS {
+                times.extend_from_slice(&[days * day, (days + 1) * day - 1]);
+            }
+            times.extend_from_slice(&[-one, -day / 2, (USUAL_DAY + 1) * day - one, USUAL_DAY * day + day / 2]);
+            wholes(&times)
         }
         Kind::TimeDelta(_) => wholes(&[0, one, -one, 1, -1, one / 2, 60 * one, 3600 * one, day, -day]),
         Kind::List(item) | Kind::Map(item) => {
             let items = edges_with_null(item);
-            let mut lists = vec![Vec::new(), vec![items[0].clone(); 2]];
-            lists.extend(items.iter().map(|item| vec![item.clone()]));
-            lists.into_iter().map(|list| Datum::parts(kind, list)).collect()
+            let mut lists = vec![Datum::parts(kind, Vec::new()), Datum::parts(kind, vec![items[0].clone(); 2])];
+            for item in items {
+                lists.push(Datum::parts(kind, vec![item]));
+            }
+            lists
         }
         Kind::Struct(inner) => {
             let fields: Vec<_> = inner.fields.iter().map(|field| edges_with_null(&field.ty)).collect();
@@ -159,8 +161,24 @@ pub fn edges(kind: &Kind) -> Vec<Datum> {
     }
 }
 
+fn with_limits(mut edges: Vec<Datum>, kind: &Kind) -> Vec<Datum> {
+    let (least, most) = limits(kind);
+    let mut missing = vec![most, least];
+    missing.retain(|limit| !edges.contains(limit));
+    edges.append(&mut missing);
+    edges
+}
+
 fn edges_with_null(ty: &Type) -> Vec<Datum> {
-    edges(&ty.kind).into_iter().chain(ty.nullable.then_some(Datum::Null)).collect()
+    let mut edges = edges(&ty.kind);
+    if ty.nullable {
+        edges.push(Datum::Null);
+    }
+    edges
+}
+
+pub fn floats(values: &[f64], kind: &Kind) -> Vec<Datum> {
+    values.iter().map(|&value| float(value, kind)).collect()
 }
 
 /// The float of `kind` that is nearest to `value`.

@@ -3,7 +3,7 @@
 use chrono::NaiveTime;
 
 use super::domain::next_float;
-use super::edges::{day, float, is_instant, one, whole};
+use super::edges::{day, floats, is_instant, one, wholes};
 use super::{Datum, rows_of};
 use crate::columns::scaled::{self, power_of_ten};
 use crate::columns::{Batch, Date, Field, Kind, Name, Timestamp, Type};
@@ -34,13 +34,17 @@ impl Clues {
             let mut aggregates = Vec::new();
             match &node.step {
                 Step::Input { fields, batches } => {
-                    batches.iter().take(1).for_each(|batch| self.add_cells(fields, batch))
+                    if let Some(batch) = batches.first() {
+                        self.add_cells(fields, batch);
+                    }
                 }
                 Step::Map { functions, .. } => functions.iter().for_each(|function| self.add_function(function)),
                 Step::FlatMap(function) | Step::Filter(function) => self.add_function(function),
                 Step::Extern(step) => {
                     let columns: Vec<_> = step.reads().cloned().collect();
-                    self.hints.extend(step.hints().map(|hint| (columns.clone(), hint)));
+                    for hint in step.hints() {
+                        self.hints.push((columns.clone(), hint));
+                    }
                 }
                 Step::Project(columns) => columns.iter().for_each(|(from, to)| self.link(from, &to.name)),
                 Step::Join(join) => {
@@ -49,7 +53,9 @@ impl Clues {
                 }
                 Step::Timed(step) => {
                     step.links().into_iter().for_each(|(left, right)| self.link(left, right));
-                    self.hints.extend(step.hints().into_iter().map(|(column, hint)| (vec![column], hint)));
+                    for (column, hint) in step.hints() {
+                        self.hints.push((vec![column], hint));
+                    }
                 }
                 Step::Pivot(pivot) => {
                     let values = Batch { columns: vec![pivot.values.clone()], rows: pivot.names.len() };
@@ -94,7 +100,11 @@ impl Clues {
 
     fn add_cells(&mut self, fields: &[Field], batch: &Batch) {
         for row in rows_of(fields, &batch.slice(0, batch.rows.min(MOST_ROWS))) {
-            self.cells.extend(fields.iter().cloned().zip(row).filter(|(_, cell)| *cell != Datum::Null));
+            for (column, field) in fields.iter().enumerate() {
+                if row[column] != Datum::Null {
+                    self.cells.push((field.clone(), row[column].clone()));
+                }
+            }
         }
     }
 
@@ -133,40 +143,45 @@ impl Clues {
 pub fn values(hint: &Hint, ty: &Type) -> Vec<Datum> {
     let kind = &ty.kind;
     let around = |stored: Option<i128>, steps: &[i128]| {
-        let steps = [0].into_iter().chain(steps.iter().flat_map(|&step| [-step, step]));
-        steps.filter_map(|step| whole(stored?.checked_add(step)?, kind)).collect::<Vec<_>>()
+        let Some(stored) = stored else { return Vec::new() };
+        let mut near = vec![stored];
+        for &step in steps {
+            near.extend_from_slice(stored.checked_sub(step).as_slice());
+            near.extend_from_slice(stored.checked_add(step).as_slice());
+        }
+        wholes(&near, kind)
     };
     match (kind, hint) {
-        (Kind::List(item), _) => values(hint, item).into_iter().map(|value| Datum::Parts([value].into())).collect(),
-        (Kind::Map(entry), _) => values(hint, entry).into_iter().map(|value| Datum::Parts([value].into())).collect(),
+        (Kind::List(item) | Kind::Map(item), _) => {
+            values(hint, item).iter().map(|value| Datum::Parts(vec![value.clone()].into())).collect()
+        }
         (Kind::Struct(inner), _) => {
-            let with = |index: usize, value| {
-                let mut fields = Datum::plainest(kind).children().to_vec();
-                fields[index] = value;
-                Datum::Parts(fields.into())
-            };
-            let fields = inner.fields.iter().enumerate();
-            fields
-                .flat_map(|(index, field)| values(hint, &field.ty).into_iter().map(move |value| with(index, value)))
-                .collect()
+            let mut structs = Vec::new();
+            for (index, field) in inner.fields.iter().enumerate() {
+                for value in values(hint, &field.ty) {
+                    let mut fields = Datum::plainest(kind).children().to_vec();
+                    fields[index] = value;
+                    structs.push(Datum::Parts(fields.into()));
+                }
+            }
+            structs
         }
         (Kind::String, _) => texts(hint).iter().map(|text| Datum::text(text)).collect(),
         (Kind::Bytes, _) => texts(hint).iter().map(|text| Datum::Bytes(text.as_bytes().into())).collect(),
         (_, Hint::Text(text)) => parsed(text).map_or(Vec::new(), |hint| values(&hint, ty)),
         (Kind::F32 | Kind::F64, &Hint::Number(digits, places)) => {
             let value: f64 = scaled::text(digits, places).parse().unwrap_or(0.0);
-            let floats = [
-                value,
-                next_float(value, kind, false),
-                next_float(value, kind, true),
-                value - 1.0,
-                value + 1.0,
-                -value,
-            ];
-            floats.into_iter().map(|value| float(value, kind)).collect()
+            let (below, above) = (next_float(value, kind, false), next_float(value, kind, true));
+            floats(&[value, below, above, value - 1.0, value + 1.0, -value], kind)
         }
         (_, &Hint::Time(nanos)) if is_instant(kind) => around(Some(ticks(nanos, kind)), &[1, day(kind)]),
-        (Kind::TimeDelta(_), _) => spans(hint, kind).into_iter().flat_map(|span| around(Some(span), &[1])).collect(),
+        (Kind::TimeDelta(_), _) => {
+            let mut near = Vec::new();
+            for span in spans(hint, kind) {
+                near.append(&mut around(Some(span), &[1]));
+            }
+            near
+        }
         (Kind::Bool | Kind::Enum(_), _) => Vec::new(),
         (_, &Hint::Number(digits, places)) if !is_instant(kind) => {
             let stored = digits.checked_mul(one(kind)).map(|scaled| scaled.div_euclid(power_of_ten(places)));
@@ -183,14 +198,15 @@ fn ticks(nanos: i128, kind: &Kind) -> i128 {
 
 /// The lengths of time that `hint` may stand for, in the units of `kind`. A bare number may be of any unit.
 pub fn spans(hint: &Hint, kind: &Kind) -> Vec<i128> {
-    let all = match *hint {
+    let mut all = match *hint {
         Hint::Duration(nanos) => vec![ticks(nanos, kind)],
         Hint::Number(count @ 1..=1_000_000, 0) => {
-            [1, 60, 3600, 86_400].map(|seconds| ticks(count * seconds * 1_000_000_000, kind)).into()
+            [1, 60, 3600, 86_400].iter().map(|seconds| ticks(count * seconds * 1_000_000_000, kind)).collect()
         }
         _ => Vec::new(),
     };
-    all.into_iter().filter(|&span| span != 0).collect()
+    all.retain(|&span| span != 0);
+    all
 }
 
 /// Text that spells a number or a time, as that.
@@ -203,32 +219,31 @@ fn parsed(text: &str) -> Option<Hint> {
 fn texts(hint: &Hint) -> Vec<String> {
     match *hint {
         Hint::Text(ref text) => {
-            let capitalised: String =
-                text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect();
-            let mut texts = vec![text.clone(), text.to_uppercase(), text.to_lowercase(), capitalised];
-            texts.extend([
+            let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+            vec![
+                text.clone(),
+                text.to_uppercase(),
+                text.to_lowercase(),
+                first.to_uppercase() + rest,
                 format!("{text}a"),
                 format!("a{text}"),
                 format!(" {text} "),
                 format!("a{text}b"),
                 format!("a{text}b{text}c"),
-            ]);
-            texts
+            ]
         }
         Hint::Number(digits, places) => {
             let mut texts = vec![scaled::text(digits, places)];
             if let (1..=LONGEST_TEXT, 0) = (digits, places) {
                 let run = |length: i128| "a".repeat(length as usize);
                 // The last has a character across that many bytes.
-                texts.extend([run(digits), run(digits - 1), run(digits + 1), run(digits - 1) + "é"]);
+                texts.extend_from_slice(&[run(digits), run(digits - 1), run(digits + 1), run(digits - 1) + "é"]);
             }
             texts
         }
-        Hint::Time(nanos) => i64::try_from(nanos)
-            .ok()
-            .map(|nanos| Timestamp::from_timestamp_nanos(nanos).to_rfc3339())
-            .into_iter()
-            .collect(),
+        Hint::Time(nanos) => {
+            i64::try_from(nanos).map_or(Vec::new(), |nanos| vec![Timestamp::from_timestamp_nanos(nanos).to_rfc3339()])
+        }
         Hint::Duration(_) => Vec::new(),
     }
 }

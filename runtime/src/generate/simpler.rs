@@ -1,7 +1,10 @@
 //! The values that are plainer than a given one. Each is strictly so, so that shrinking ends.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use super::Datum;
-use super::edges::{day, float, is_instant, one};
+use super::edges::{day, floats, is_instant, one, wholes};
 use crate::columns::{Kind, Type};
 
 /// Orders values from plain to elaborate.
@@ -51,80 +54,110 @@ fn units(kind: &Kind) -> Vec<i128> {
 }
 
 /// From `from` to just short of `to`, in ever smaller steps of whole `unit`s.
-fn approach(from: i128, to: i128, unit: i128) -> impl Iterator<Item = i128> {
-    let distances = std::iter::successors(Some(to.saturating_sub(from) / unit), |distance| Some(distance / 2));
-    distances.take_while(|&distance| distance != 0).map(move |distance| to - distance * unit)
+fn approach(from: i128, to: i128, unit: i128) -> Vec<i128> {
+    let (mut steps, mut distance) = (Vec::new(), to.saturating_sub(from) / unit);
+    while distance != 0 {
+        steps.push(to - distance * unit);
+        distance /= 2;
+    }
+    steps
 }
 
 /// `items` without each of its halves, quarters and so on, down to each item.
-pub fn removals(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub fn removals(length: usize) -> impl Iterator<Item = Range<usize>> {
     let sizes = std::iter::successors(Some(length).filter(|&length| length > 0), |&size| {
         (size > 1).then_some(size.div_ceil(2))
     });
     sizes.flat_map(move |size| (0..length).step_by(size).map(move |start| start..(start + size).min(length)))
 }
 
-fn without_parts<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-    removals(items.len()).map(|gone| [&items[..gone.start], &items[gone.end..]].concat())
+/// `items`, with the one at `index` replaced.
+fn with<T: Clone>(items: &[T], index: usize, item: T) -> Vec<T> {
+    let mut items = items.to_vec();
+    items[index] = item;
+    items
 }
 
-fn with_each<T: Clone>(items: &[T], plain: T) -> impl Iterator<Item = Vec<T>> {
-    (0..items.len()).map(move |index| [&items[..index], std::slice::from_ref(&plain), &items[index + 1..]].concat())
+fn without<T: Clone>(items: &[T], gone: Range<usize>) -> Vec<T> {
+    [&items[..gone.start], &items[gone.end..]].concat()
 }
 
 /// Boldest first. `known` are further values to try, and `origin` is the number to move towards.
 pub fn simpler(value: &Datum, ty: &Type, origin: &Datum, known: &[Datum]) -> Vec<Datum> {
     let kind = &ty.kind;
-    let mut values: Vec<_> = ty.nullable.then_some(Datum::Null).into_iter().chain([origin.clone()]).collect();
+    let (own, mut values, mut seen) = (weight(value, kind), Vec::new(), BTreeSet::new());
+    let mut offer = |candidate: Datum| {
+        if weight(&candidate, kind) < own && seen.insert(vec![candidate.clone()]) {
+            values.push(candidate);
+        }
+    };
+    if ty.nullable {
+        offer(Datum::Null);
+    }
+    offer(origin.clone());
     let mut known = known.to_vec();
     known.sort_by_cached_key(|value| weight(value, kind));
     match (value, origin) {
         (&Datum::Whole(stored), &Datum::Whole(origin)) => {
             let units = units(kind);
-            let nearby = [origin + units[0], origin - units[0], -stored];
-            values.extend(nearby.into_iter().filter_map(|stored| super::edges::whole(stored, kind)).chain(known));
-            let rounded =
-                units.iter().flat_map(|unit| [stored - stored % unit, stored - stored % unit + stored.signum() * unit]);
-            let unit = units.iter().copied().find(|unit| stored % unit == 0).unwrap_or(1);
-            let closer =
-                approach(origin, stored, units[0]).chain(approach(origin, stored, unit).filter(|_| unit != units[0]));
-            values.extend(rounded.chain(closer).filter_map(|stored| super::edges::whole(stored, kind)));
+            let mut further = Vec::new();
+            for unit in &units {
+                further.extend_from_slice(&[stored - stored % unit, stored - stored % unit + stored.signum() * unit]);
+            }
+            further.append(&mut approach(origin, stored, units[0]));
+            further.append(&mut approach(origin, stored, *units.iter().find(|&unit| stored % unit == 0).unwrap_or(&1)));
+            let nearby = wholes(&[origin + units[0], origin - units[0], -stored], kind);
+            for candidate in [nearby, known, wholes(&further, kind)].concat() {
+                offer(candidate);
+            }
         }
         (&Datum::Float(value), _) => {
-            values.extend([1.0, -1.0, value.abs(), 0.5].map(|value| float(value, kind)).into_iter().chain(known));
-            let rounded = [1.0, 10.0, 100.0]
-                .into_iter()
-                .flat_map(|scale| [(value * scale).floor() / scale, (value * scale).ceil() / scale]);
-            let closer = approach(0, value.clamp(-1e15, 1e15) as i128, 1).map(|whole| whole as f64);
-            values.extend(rounded.chain(closer).map(|value| float(value, kind)));
+            let mut further = Vec::new();
+            for scale in &[1.0, 10.0, 100.0] {
+                further.extend_from_slice(&[(value * scale).floor() / scale, (value * scale).ceil() / scale]);
+            }
+            for whole in approach(0, value.clamp(-1e15, 1e15) as i128, 1) {
+                further.push(whole as f64);
+            }
+            for candidate in [floats(&[1.0, -1.0, value.abs(), 0.5], kind), known, floats(&further, kind)].concat() {
+                offer(candidate);
+            }
         }
         (Datum::Text(text), _) => {
+            offer(Datum::text("a"));
+            for candidate in known {
+                offer(candidate);
+            }
             let chars: Vec<_> = text.chars().collect();
-            let texts = without_parts(&chars).chain([vec!['a'; chars.len()]]).chain(with_each(&chars, 'a'));
-            values.extend(
-                [Datum::text("a")]
-                    .into_iter()
-                    .chain(known)
-                    .chain(texts.map(|chars| Datum::text(&String::from_iter(chars)))),
-            );
+            let mut offer = |chars: Vec<char>| offer(Datum::text(&String::from_iter(chars)));
+            for gone in removals(chars.len()) {
+                offer(without(&chars, gone));
+            }
+            offer(vec!['a'; chars.len()]);
+            for index in 0..chars.len() {
+                offer(with(&chars, index, 'a'));
+            }
         }
         (Datum::Bytes(bytes), _) => {
-            values.extend(without_parts(bytes).chain(with_each(bytes, b'a')).map(|bytes| Datum::Bytes(bytes.into())))
+            for gone in removals(bytes.len()) {
+                offer(Datum::Bytes(without(bytes, gone).into()));
+            }
+            for index in 0..bytes.len() {
+                offer(Datum::Bytes(with(bytes, index, b'a').into()));
+            }
         }
         (Datum::Parts(parts), _) => {
-            if !matches!(kind, Kind::Struct(_)) {
-                values.extend(without_parts(parts).map(|parts| Datum::parts(kind, parts)));
+            for gone in removals(if matches!(kind, Kind::Struct(_)) { 0 } else { parts.len() }) {
+                offer(Datum::parts(kind, without(parts, gone)));
             }
             for (index, part) in parts.iter().enumerate() {
                 let ty = part_type(kind, index);
-                let with = |part| Datum::parts(kind, [&parts[..index], &[part], &parts[index + 1..]].concat());
-                values.extend(simpler(part, ty, &Datum::plainest(&ty.kind), &[]).into_iter().map(with));
+                for part in simpler(part, ty, &Datum::plainest(&ty.kind), &[]) {
+                    offer(Datum::parts(kind, with(parts, index, part)));
+                }
             }
         }
         _ => {}
     }
-    let own = weight(value, kind);
-    let mut seen = std::collections::BTreeSet::new();
-    values.retain(|candidate| weight(candidate, kind) < own && seen.insert(candidate.clone()));
     values
 }

@@ -81,10 +81,12 @@ impl Spec {
             Some(rows_of(&fields, &Batch { columns: arrays.collect::<Option<_>>()?, rows: rows.rows }))
         };
         // A key that this table's column cannot hold is left out, and the others kept.
-        let rows = convert(&found)
-            .unwrap_or_else(|| (0..found.rows).filter_map(|row| convert(&found.slice(row, 1))).flatten().collect());
-        let whole_keys: BTreeSet<_> = rows.into_iter().filter(|key| !key.contains(&Datum::Null)).collect();
-        whole_keys.into_iter().collect()
+        let mut rows = convert(&found)
+            .unwrap_or_else(|| (0..found.rows).filter_map(|row| convert(&found.slice(row, 1))?.pop()).collect());
+        rows.retain(|key| !key.contains(&Datum::Null));
+        let mut sorted = BTreeSet::new();
+        sorted.extend(rows);
+        sorted.iter().cloned().collect()
     }
 
     /// Leaves out the rows whose keys are not in their parents. A key that is all null refers to nothing.
@@ -101,13 +103,15 @@ impl Spec {
     /// Whether `rows` keep every constraint but the references and the strategies.
     pub fn allows(&self, rows: &Rows) -> bool {
         let is_unique = |columns: &Vec<usize>| {
-            rows.iter().map(|row| key(row, columns)).collect::<BTreeSet<_>>().len() == rows.len()
+            let mut seen = BTreeSet::new();
+            rows.iter().all(|row| seen.insert(key(row, columns)))
         };
-        let admits = |((cell, domain), field): ((&Datum, &Domain), &Field)| {
-            matches!(domain, Domain::Strategy(_)) || domain.admits(cell, &field.ty)
+        let admits = |cell: &Datum, column: usize| {
+            let domain = &self.domains[column];
+            matches!(domain, Domain::Strategy(_)) || domain.admits(cell, &self.fields()[column].ty)
         };
         (self.least_rows..=self.most_rows.unwrap_or(usize::MAX)).contains(&rows.len())
             && self.unique.iter().all(is_unique)
-            && rows.iter().all(|row| row.iter().zip(&self.domains).zip(self.fields()).all(admits))
+            && rows.iter().all(|row| (0..row.len()).all(|column| admits(&row[column], column)))
     }
 }

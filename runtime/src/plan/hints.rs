@@ -43,9 +43,9 @@ impl Hints {
     pub fn capture(&mut self, value: &dyn Any) {
         macro_rules! try_each {
             ($($($ty:ty),+ => $hint:expr;)*) => {$($(
-                if let Some(values) = as_slice::<$ty>(value) {
-                    let hint: fn(&$ty) -> Option<Hint> = $hint;
-                    return self.captured.extend(values.iter().take(MOST_ITEMS).filter_map(hint));
+                let (values, hint): (_, fn(&$ty) -> Option<Hint>) = (as_slice::<$ty>(value), $hint);
+                for index in 0..values.len().min(MOST_ITEMS) {
+                    self.captured.extend(hint(&values[index]));
                 }
             )+)*};
         }
@@ -60,11 +60,19 @@ impl Hints {
     }
 }
 
-fn as_slice<T: Any>(value: &dyn Any) -> Option<&[T]> {
-    (value.downcast_ref::<T>().map(std::slice::from_ref))
-        .or_else(|| value.downcast_ref::<Option<T>>().map(Option::as_slice))
-        .or_else(|| value.downcast_ref::<Vec<T>>().map(Vec::as_slice))
-        .or_else(|| value.downcast_ref::<&'static [T]>().copied())
+/// The `T`s in `value`. There are none if it is of another type.
+fn as_slice<T: Any>(value: &dyn Any) -> &[T] {
+    if let Some(one) = value.downcast_ref::<T>() {
+        std::slice::from_ref(one)
+    } else if let Some(optional) = value.downcast_ref::<Option<T>>() {
+        optional.as_slice()
+    } else if let Some(list) = value.downcast_ref::<Vec<T>>() {
+        list
+    } else if let Some(list) = value.downcast_ref::<&'static [T]>() {
+        list
+    } else {
+        &[]
+    }
 }
 
 fn nanos(seconds: i64, nanos: i64) -> i128 {

@@ -65,13 +65,13 @@ struct State<'a> {
     /// The furthest that a repeat can be from a kept row.
     reach: Time,
     /// The rows that were kept and are not yet forgotten, by number.
-    kept: Timeline<u64>,
+    kept: Timeline,
     count: u64,
 }
 
 impl State<'_> {
     fn keep(&mut self, key: &[u8], time: Time) {
-        self.kept.insert(key, time, self.count);
+        self.kept.insert(key, time, (self.count, 0));
         self.count += 1;
     }
 }

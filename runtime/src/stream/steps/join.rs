@@ -135,7 +135,7 @@ struct Side<'a> {
     is_awaited: bool,
     watermark: Time,
     store: Store,
-    held: Timeline<Place>,
+    held: Timeline,
     /// The held rows that have had a partner.
     partnered: HashSet<Place>,
 }

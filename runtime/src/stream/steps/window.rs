@@ -122,9 +122,9 @@ impl Timed for Window {
     fn hints(&self) -> Vec<(Name, Hint)> {
         let (size, every) = (self.windows.size, self.windows.every.unwrap_or(self.windows.size).max(1));
         let edge = USUAL_TIME - USUAL_TIME % every;
-        let edges = [edge, edge + every, edge + size, edge + size + every].map(Hint::Time);
-        let hints = edges.into_iter().chain([size, every].map(Hint::Duration));
-        hints.map(|hint| (self.column.clone(), hint)).collect()
+        let mut hints = vec![Hint::Time(edge), Hint::Time(edge + every), Hint::Time(edge + size)];
+        hints.extend_from_slice(&[Hint::Time(edge + size + every), Hint::Duration(size), Hint::Duration(every)]);
+        hints.iter().map(|hint| (self.column.clone(), hint.clone())).collect()
     }
 
     fn with_late(&self, late: Late) -> Option<Arc<dyn Timed>> {
@@ -133,10 +133,11 @@ impl Timed for Window {
 
     fn start<'a>(&'a self, node: &'a Plan, around: Surroundings<'_>) -> Box<dyn Operator + 'a> {
         let (input, size) = (&node.inputs[0], self.windows.size);
-        match self.windows.every {
-            Some(every) => Box::new(State::new(self, node, around, Vec::new(), Fixed::new(size, every))),
-            None => Box::new(State::new(self, node, around, positions(input, &self.keys), Sessions::new(size))),
-        }
+        let (keys, open): (_, Box<dyn Open>) = match self.windows.every {
+            Some(every) => (Vec::new(), Box::new(Fixed::new(size, every))),
+            None => (positions(input, &self.keys), Box::new(Sessions::new(size))),
+        };
+        Box::new(State::new(self, node, around, keys, open))
     }
 }
 
@@ -166,12 +167,12 @@ pub trait Open: Durable {
     fn spans(&self) -> Vec<&Span>;
 }
 
-struct State<'a, O> {
+struct State<'a> {
     step: &'a Window,
     node: &'a Plan,
     times: TimeColumn,
     keys: Vec<usize>,
-    open: O,
+    open: Box<dyn Open>,
     store: Store,
     watermark: Time,
     /// The watermark of the result. It waits for the open windows, so that they are not late for a later step.
@@ -180,8 +181,8 @@ struct State<'a, O> {
     is_awaited: bool,
 }
 
-impl<'a, O: Open> State<'a, O> {
-    fn new(step: &'a Window, node: &'a Plan, around: Surroundings<'_>, keys: Vec<usize>, open: O) -> Self {
+impl<'a> State<'a> {
+    fn new(step: &'a Window, node: &'a Plan, around: Surroundings<'_>, keys: Vec<usize>, open: Box<dyn Open>) -> Self {
         let (times, is_awaited) = (TimeColumn::new(&node.inputs[0], &step.column), around.has_clock_besides(LABELS[1]));
         Self { step, node, times, is_awaited, keys, open, store: Store::default(), watermark: START, passed: START }
     }
@@ -225,7 +226,7 @@ fn reason(watermark: Time) -> String {
     format!("late: a window of this row has closed, since {}", watermark_text(watermark))
 }
 
-impl<O: Open> Operator for State<'_, O> {
+impl Operator for State<'_> {
     fn push(&mut self, inputs: &[&Chunk]) -> Result<Chunk, Error> {
         let (input, fields) = (inputs[0], self.input_fields());
         let (keys, time_of) = (Keys::new(fields, &input.batch, &self.keys), self.times.read(&input.batch));
@@ -278,11 +279,12 @@ impl<O: Open> Operator for State<'_, O> {
     }
 }
 
-impl<O: Open> Durable for State<'_, O> {
+impl Durable for State<'_> {
     fn save(&self, saver: &mut Saver) {
         saver.number(self.watermark);
         saver.number(self.passed);
-        let mut places: Vec<_> = self.open.spans().iter().flat_map(|span| &span.rows).copied().collect();
+        let mut places = Vec::new();
+        self.open.spans().iter().for_each(|span| places.extend_from_slice(&span.rows));
         places.sort_unstable();
         places.dedup();
         saver.batch(self.input_fields(), &self.store.gather(self.input_fields(), &places));
