@@ -11,8 +11,8 @@ use arrow_array::types::{
     StringViewType, UInt8Type, UInt16Type, UInt32Type, UInt64Type,
 };
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, GenericByteViewArray, PrimitiveArray, StructArray, UInt32Array, make_array,
-    new_null_array,
+    Array, ArrayRef, BooleanArray, GenericByteViewArray, PrimitiveArray, StringViewArray, StructArray, UInt32Array,
+    make_array, new_null_array,
 };
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, MutableBuffer, NullBuffer, NullBufferBuilder};
 use arrow_data::transform::MutableArrayData;
@@ -180,4 +180,30 @@ pub fn either(is_first: &BooleanBuffer, first: &ArrayRef, second: &ArrayRef) -> 
     let (start, step) = (first.len() as u32, u32::from(second.len() > 1));
     let row = |row: u32| if is_first.value(row as usize) { row } else { start + row * step };
     take(&concat(&[first.as_ref(), second.as_ref()]), &(0..start).map(row).collect::<Vec<_>>().into())
+}
+
+/// The cells of `column`, with the one cell of `value`, which is not null, in place of each null.
+pub fn filled(column: &ArrayRef, value: &ArrayRef) -> ArrayRef {
+    let Some(nulls) = column.nulls() else { return column.clone() };
+    if_numbers!(column.data_type(), |T, Word| {
+        let (cells, value) = (column.as_primitive::<T>().values(), value.as_primitive::<T>().values());
+        return Arc::new(PrimitiveArray::<T>::new(patched::<Word>(cells.inner(), nulls, value.inner()).into(), None));
+    });
+    if let (Some(text), Some(value)) = (column.as_string_view_opt(), value.as_string_view_opt())
+        && value.views()[0] as u32 <= views::INLINE_BYTES
+    {
+        let (views, buffers, _) = text.clone().into_parts();
+        let views = patched::<u128>(views.inner(), nulls, value.views().inner()).into();
+        // SAFETY: each view is one of `column`'s, whose buffers these are, or holds its own text.
+        return Arc::new(unsafe { StringViewArray::new_unchecked(views, buffers, None) });
+    }
+    either(nulls.inner(), column, value)
+}
+
+fn patched<Word: ArrowNativeType>(cells: &Buffer, nulls: &NullBuffer, value: &Buffer) -> Buffer {
+    let (mut cells, value) = (cells.typed_data::<Word>().to_vec(), value.typed_data::<Word>()[0]);
+    for row in (!nulls.inner()).set_indices() {
+        cells[row] = value;
+    }
+    Buffer::from_vec(cells)
 }

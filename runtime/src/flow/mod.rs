@@ -10,7 +10,7 @@ mod nesting;
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, UInt32Array};
+use arrow_array::{ArrayRef, UInt32Array};
 
 pub use call::{Call, Given};
 pub use group::{Measure, Over};
@@ -172,8 +172,7 @@ pub fn constant(site: &'static Site, field: Field, value: ArrayRef) -> Function 
 pub fn fill_null(site: &'static Site, mut field: Field, value: ArrayRef) -> Function {
     field.ty.nullable = false;
     let fill = move |arguments: Arguments<'_>| {
-        let column = &arguments.columns[0];
-        let filled = column.nulls().map_or(column.clone(), |nulls| gather::either(nulls.inner(), column, &value));
+        let filled = gather::filled(&arguments.columns[0], &value);
         Ok(Computed { columns: vec![filled], ..Computed::default() })
     };
     Function::new(site, vec![field.name.clone()], vec![field], Arc::new(fill))

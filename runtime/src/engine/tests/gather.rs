@@ -53,6 +53,16 @@ proptest! {
     }
 
     #[test]
+    fn filled_agrees_with_zip(parts in parts()) {
+        let values = parts.iter().flat_map(|part| (0..part.len()).map(|row| part.slice(row, 1)));
+        for value in values.filter(|value| value.is_valid(0)) {
+            let (column, values) = (&parts[0], gather::take(&value, &vec![0; parts[0].len()].into()));
+            let is_valid: BooleanArray = (0..column.len()).map(|row| Some(column.is_valid(row))).collect();
+            assert_same(&gather::filled(column, &value), arrow_select::zip::zip(&is_valid, column, &values));
+        }
+    }
+
+    #[test]
     fn either_agrees_with_zip(parts in parts(), mask in vec(any::<bool>(), 8)) {
         let (first, rows) = (&parts[0], parts[0].len());
         let mask = BooleanArray::from(mask[..rows].to_vec());
