@@ -23,6 +23,12 @@ pub fn row_count(batches: &[Batch]) -> usize {
 
 /// The rows of `batches` as one batch, for the step at `site`. `fields` give the columns where there is no batch.
 pub fn concat(site: &'static Site, fields: &[Field], batches: &[Batch]) -> Result<Batch, Error> {
+    check_lists(site, batches)?;
+    Ok(Batch::concat(fields, batches))
+}
+
+/// Refuses `batches` whose lists have too many items for one batch.
+pub fn check_lists(site: &'static Site, batches: &[Batch]) -> Result<(), Error> {
     let mut column = 0;
     while batches.len() > 1 && column < batches[0].columns.len() {
         if batches[0].columns[column].data_type().is_nested() {
@@ -30,7 +36,7 @@ pub fn concat(site: &'static Site, fields: &[Field], batches: &[Batch]) -> Resul
         }
         column += 1;
     }
-    Ok(Batch::concat(fields, batches))
+    Ok(())
 }
 
 /// The cells at `rows`, any of which may be there many times, for the step at `site`.

@@ -47,12 +47,14 @@ pub struct Flow<'a> {
     feed: Option<Arc<Feed<'a>>>,
     /// Each with the live columns of its result.
     stages: Vec<(Stage<'a>, Live<'a>)>,
+    /// Whether a stage may give more rows than it takes.
+    grows: bool,
     settings: Settings,
 }
 
 impl<'a> Flow<'a> {
     pub fn new(source: Vec<Batch>, settings: Settings) -> Self {
-        Self { source, feed: None, stages: Vec::new(), settings }
+        Self { source, feed: None, stages: Vec::new(), grows: false, settings }
     }
 
     pub fn fed(feed: Feed<'a>, settings: Settings) -> Self {
@@ -97,6 +99,32 @@ impl<'a> Flow<'a> {
     pub fn then(mut self, stage: Stage<'a>) -> Self {
         self.stages.push((stage, Live(&[])));
         self
+    }
+
+    /// The same, for a stage that may give more rows than it takes.
+    pub fn then_many(self, stage: Stage<'a>) -> Self {
+        Self { grows: true, ..self.then(stage) }
+    }
+
+    /// How many rows go into the first stage, if they are in memory.
+    pub fn source_rows(&self) -> Option<usize> {
+        if self.feed.is_none() { Some(row_count(&self.source)) } else { None }
+    }
+
+    /// No more rows than this come out of the last stage.
+    pub fn most_rows(&self) -> usize {
+        if self.grows { usize::MAX } else { self.source_rows().unwrap_or(usize::MAX) }
+    }
+
+    /// Passes the stages so far, and keeps their result as the source.
+    pub fn hold(&mut self) -> Result<&[Batch], Error> {
+        self.source = self.take().collect()?;
+        Ok(&self.source)
+    }
+
+    /// Passes every stage, only to learn whether one fails.
+    pub fn exhaust(self) -> Result<(), Error> {
+        self.finished(Some(&|_| Ok(Batch { columns: Vec::new(), rows: 0 }))).map(drop)
     }
 
     /// Moves the flow out, for its last reader.

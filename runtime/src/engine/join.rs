@@ -1,4 +1,4 @@
-//! A hash join. The right side is held whole, and the left flows past it.
+//! A hash join. The right side is held, and the left flows past it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -8,27 +8,25 @@ use arrow_array::{UInt32Array, new_null_array};
 use super::Settings;
 use super::arrays::{call, indices, repeated, truths};
 use super::flow::{Flow, Output};
-use super::keys::{KeyTable, Members, NONE, skip_nulls};
+use super::keys::NONE;
 use super::live::{Live, placeholder};
+use super::partners::{Partners, keeps_lone_right_rows};
 use crate::columns::{Batch, Field, position, take};
 use crate::plan::{Error, Function, Join, JoinKind, Plan};
 
 pub fn flow<'a>(
     plan: &'a Plan,
     join: &'a Join,
-    left: Flow<'a>,
+    mut left: Flow<'a>,
     right: Flow<'a>,
     live: Live<'a>,
     settings: Settings,
 ) -> Result<Flow<'a>, Error> {
-    let table = Arc::new(Table::new(plan, join, right.whole(&plan.inputs[1], plan)?, live, settings.batch_rows));
+    let right = Partners::new(plan, join, &mut left, right)?;
+    let table = Arc::new(Table::new(plan, join, right, live, settings.batch_rows));
     let probed = Arc::clone(&table);
-    let flow = left.then(Box::new(move |left| {
-        let mut keys = probed.keys.find(&left, &probed.left_keys);
-        probed.left_keys.iter().for_each(|&key| skip_nulls(&mut keys, &left.columns[key]));
-        Ok(Output::Many(Box::new(Probe { table: Arc::clone(&probed), left, keys, row: 0, done: 0, matched: NONE })))
-    }));
-    if !matches!(join.kind, JoinKind::Right | JoinKind::Full) {
+    let flow = left.then_many(Box::new(move |left| Ok(Output::Many(Box::new(Probe::new(Arc::clone(&probed), left))))));
+    if !keeps_lone_right_rows(join.kind) {
         return Ok(flow);
     }
     let mut batches = flow.collect()?;
@@ -42,14 +40,9 @@ struct Table<'a> {
     condition: Option<Condition<'a>>,
     live: Live<'a>,
     batch_rows: usize,
-    left_keys: Vec<usize>,
-    right_keys: Vec<usize>,
     /// The right's columns that are in the result.
     right_columns: Vec<usize>,
-    right: Batch,
-    keys: KeyTable<'a>,
-    /// The right's rows for each key. There are none if each key is in one row only, whose number is then the key's own.
-    members: Option<Members>,
+    right: Partners<'a>,
     /// For a right or a full join, which of the right's rows have had a partner.
     partnered: Vec<AtomicBool>,
 }
@@ -74,17 +67,12 @@ impl<'a> Condition<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(plan: &'a Plan, join: &'a Join, right: Batch, live: Live<'a>, batch_rows: usize) -> Self {
+    fn new(plan: &'a Plan, join: &'a Join, right: Partners<'a>, live: Live<'a>, batch_rows: usize) -> Self {
         let (left_plan, right_plan) = (&plan.inputs[0], &plan.inputs[1]);
-        let (left_keys, right_keys): (Vec<_>, Vec<_>) =
-            join.keys.iter().map(|(left, right)| (left_plan.position(left), right_plan.position(right))).unzip();
-        let mut keys = KeyTable::new(right_keys.iter().map(|&key| &right_plan.fields[key].ty).collect(), false);
-        let mut groups = keys.insert(&right, &right_keys);
-        right_keys.iter().for_each(|&key| skip_nulls(&mut groups, &right.columns[key]));
-        let members = (keys.len() < right.rows || groups.contains(&NONE)).then(|| Members::new(&groups, keys.len()));
-        let is_kept =
-            |column: &usize| !matches!(join.kind, JoinKind::Semi | JoinKind::Anti) && !right_keys.contains(column);
-        let tracked = if matches!(join.kind, JoinKind::Right | JoinKind::Full) { right.rows } else { 0 };
+        let is_kept = |column: &usize| {
+            !matches!(join.kind, JoinKind::Semi | JoinKind::Anti) && !right.right_keys.contains(column)
+        };
+        let tracked = if keeps_lone_right_rows(join.kind) { right.rows.rows } else { 0 };
         Self {
             plan,
             kind: join.kind,
@@ -93,11 +81,7 @@ impl<'a> Table<'a> {
             batch_rows,
             right_columns: (0..right_plan.fields.len()).filter(is_kept).collect(),
             partnered: (0..tracked).map(|_| AtomicBool::new(false)).collect(),
-            left_keys,
-            right_keys,
             right,
-            keys,
-            members,
         }
     }
 
@@ -108,7 +92,8 @@ impl<'a> Table<'a> {
 
     /// Whether each left row is paired once only, with a row or with [`NONE`].
     fn has_one_candidate(&self) -> bool {
-        self.members.is_none() || (matches!(self.kind, JoinKind::Semi | JoinKind::Anti) && self.condition.is_none())
+        self.right.bounds.is_none()
+            || (matches!(self.kind, JoinKind::Semi | JoinKind::Anti) && self.condition.is_none())
     }
 
     /// The result for these pairs, whose left rows ascend.
@@ -123,7 +108,8 @@ impl<'a> Table<'a> {
 
     /// These `rows` of the columns of `left` that are wanted.
     fn lefts(&self, left: &Batch, rows: Vec<u32>, is_wanted: &dyn Fn(usize) -> bool) -> Result<Batch, Error> {
-        let is_each_once = rows.len() == left.rows && rows.iter().zip(0..).fold(true, |all, (&a, b)| all & (a == b));
+        let is_each_once =
+            rows.len() == left.rows && rows.iter().zip(0..left.rows as u32).fold(true, |all, (&a, b)| all & (a == b));
         let (mut batch, rows) =
             (Batch { columns: Vec::with_capacity(self.plan.fields.len()), rows: rows.len() }, rows.into());
         for column in &left.columns {
@@ -149,7 +135,7 @@ impl<'a> Table<'a> {
         is_wanted: &dyn Fn(usize) -> bool,
     ) -> Result<Batch, Error> {
         for &column in columns {
-            let (column, is_wanted) = (&self.right.columns[column], is_wanted(batch.columns.len()));
+            let (column, is_wanted) = (&self.right.rows.columns[column], is_wanted(batch.columns.len()));
             batch.columns.push(if is_wanted {
                 repeated(self.plan.site, column, rows)?
             } else {
@@ -161,13 +147,14 @@ impl<'a> Table<'a> {
 
     /// The right's rows that had no partner.
     fn unmatched(&self) -> Result<Batch, Error> {
-        let rows = (0..self.right.rows as u32).filter(|&row| !self.partnered[row as usize].load(Relaxed));
-        let rows = UInt32Array::from(rows.collect::<Vec<_>>());
-        let left_column = |(column, field): (usize, &Field)| match self.left_keys.iter().position(|&key| key == column)
-        {
-            Some(key) => take(&self.right.columns[self.right_keys[key]], &rows),
-            None => new_null_array(&field.ty.kind.storage(), rows.len()),
-        };
+        let mut rows = self.right.places.clone().unwrap_or_else(|| (0..self.right.rows.rows as u32).collect());
+        rows.retain(|&row| !self.partnered[row as usize].load(Relaxed));
+        let rows = UInt32Array::from(rows);
+        let left_column =
+            |(column, field): (usize, &Field)| match self.right.left_keys.iter().position(|&key| key == column) {
+                Some(key) => take(&self.right.rows.columns[self.right.right_keys[key]], &rows),
+                None => new_null_array(&field.ty.kind.storage(), rows.len()),
+            };
         let columns = self.plan.inputs[0].fields.iter().enumerate().map(left_column).collect();
         self.with_right(Batch { columns, rows: rows.len() }, &rows)
     }
@@ -202,11 +189,14 @@ impl Pairs {
 struct Probe<'a> {
     table: Arc<Table<'a>>,
     left: Batch,
-    /// The key of each row of `left`.
-    keys: Vec<u32>,
-    /// The next row, and how many of its candidates are done.
+    /// For each row of `left`, the first of its candidates that is not done. With only one, it may be [`NONE`].
+    starts: Vec<u32>,
+    /// Where the candidates of each end, unless there is only one.
+    ends: Vec<u32>,
+    /// At most how many pairs are yet to come.
+    pairs: usize,
+    /// The next row.
     row: usize,
-    done: usize,
     /// The last row that had a partner.
     matched: u32,
 }
@@ -226,35 +216,64 @@ impl Iterator for Probe<'_> {
     }
 }
 
-impl Probe<'_> {
+/// Pairs are written this many at a time, so that a row with fewer takes no branch that could be mispredicted.
+const STRIDE: usize = 4;
+
+impl<'a> Probe<'a> {
+    fn new(table: Arc<Table<'a>>, left: Batch) -> Self {
+        let (mut starts, mut ends, mut pairs) =
+            (table.right.find(&left, &table.right.left_keys), Vec::new(), left.rows);
+        if let Some(bounds) = &table.right.bounds {
+            ends = vec![NONE; left.rows];
+            for row in 0..left.rows {
+                let key = starts[row] as usize;
+                if starts[row] != NONE {
+                    let (start, end) = (bounds[key], bounds[key + 1]);
+                    (starts[row], ends[row]) = if start < end { (start, end) } else { (NONE, NONE) };
+                    pairs += (end - start) as usize;
+                }
+            }
+        }
+        Self { table, left, starts, ends, pairs, row: 0, matched: NONE }
+    }
+
     /// The next pairs with equal keys. A row that may turn out to have no partner is also paired with [`NONE`], last.
     fn candidates(&mut self) -> Pairs {
         let table = &*self.table;
-        let is_tested = table.condition.is_some();
-        let members = match &table.members {
-            Some(members) if !table.has_one_candidate() => members,
-            members => {
-                self.row = self.left.rows;
-                let mut rights = std::mem::take(&mut self.keys);
-                if let Some(members) = members {
-                    let first = |key: u32| members.of(key as usize).first().copied().unwrap_or(NONE);
-                    rights.iter_mut().filter(|key| **key != NONE).for_each(|key| *key = first(*key));
-                }
-                return Pairs { lefts: (0..self.left.rows as u32).collect(), rights };
-            }
-        };
-        let mut pairs = Pairs { lefts: Vec::with_capacity(self.left.rows), rights: Vec::with_capacity(self.left.rows) };
-        while self.row < self.left.rows && pairs.lefts.len() < table.batch_rows {
-            let all = if self.keys[self.row] == NONE { &[] } else { members.of(self.keys[self.row] as usize) };
-            let end = all.len().min(self.done.saturating_add(table.batch_rows - pairs.lefts.len()));
-            pairs.rights.extend_from_slice(&all[self.done..end]);
-            if end == all.len() && table.keeps_lone_rows() && (is_tested || all.is_empty()) {
-                pairs.rights.push(NONE);
-            }
-            pairs.lefts.resize(pairs.rights.len(), self.row as u32);
-            (self.row, self.done) = if end == all.len() { (self.row + 1, 0) } else { (self.row, end) };
+        if table.has_one_candidate() {
+            self.row = self.left.rows;
+            return Pairs { lefts: (0..self.left.rows as u32).collect(), rights: std::mem::take(&mut self.starts) };
         }
-        pairs
+        let (is_tested, keeps_lone_rows) = (table.condition.is_some(), table.keeps_lone_rows());
+        let room = self.pairs.min(table.batch_rows);
+        let (mut lefts, mut rights) = (vec![0; room + STRIDE], vec![0; room + STRIDE]);
+        let (mut row, mut count) = (self.row, 0);
+        while row < self.ends.len() && count < room {
+            let (start, end) = (self.starts[row], self.ends[row]);
+            let taken = (room - count).min((end - start) as usize);
+            let mut done = 0;
+            while done < taken {
+                let (at, right) = (count + done, start + done as u32);
+                lefts[at..at + STRIDE].copy_from_slice(&[row as u32; STRIDE]);
+                let run = [right, right.wrapping_add(1), right.wrapping_add(2), right.wrapping_add(3)];
+                rights[at..at + STRIDE].copy_from_slice(&run);
+                done += STRIDE;
+            }
+            count += taken;
+            if start + (taken as u32) < end {
+                self.starts[row] += taken as u32;
+                break;
+            }
+            if keeps_lone_rows && (is_tested || start == NONE) {
+                (lefts[count], rights[count]) = (row as u32, NONE);
+                count += 1;
+            }
+            row += 1;
+        }
+        (self.row, self.pairs) = (row, self.pairs - count);
+        lefts.truncate(count);
+        rights.truncate(count);
+        Pairs { lefts, rights }
     }
 
     /// Drops the pairs of two rows that fail the condition. A row's only candidate gives way to [`NONE`].

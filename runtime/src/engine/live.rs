@@ -36,7 +36,7 @@ pub fn placeholder(rows: usize) -> ArrayRef {
     Arc::new(NullArray::new(rows))
 }
 
-fn is_shed(column: &ArrayRef) -> bool {
+pub fn is_shed(column: &ArrayRef) -> bool {
     column.data_type().is_null()
 }
 

@@ -16,6 +16,7 @@ mod limit;
 mod live;
 mod map;
 mod over;
+mod partners;
 mod pivot;
 mod prefetch;
 mod project;
@@ -108,8 +109,7 @@ fn with_whole_row(error: Error, plan: &Plan, tasks: &[Task<'_>], settings: Setti
     if error.cause() != Cause::Step || !read::sources(plan).all(|source| source.repeats()) {
         return error;
     }
-    let discard = |_| Ok(Batch { columns: Vec::new(), rows: 0 });
-    let again = execute(tasks, &[], settings).and_then(|flow| flow.finished(Some(&discard)));
+    let again = execute(tasks, &[], settings).and_then(Flow::exhaust);
     // A column that was not read before may have a fault of its own.
     again.err().filter(Error::has_row).unwrap_or(error)
 }
@@ -162,9 +162,9 @@ fn step<'a>(
         }
         Step::Project(columns) => return Ok(first.then(project::stage(plan, columns))),
         Step::Map { functions, on_error } => return Ok(first.then(map::stage(plan, functions, *on_error))),
-        Step::FlatMap(function) => return Ok(first.then(flat_map::stage(plan, function, live))),
+        Step::FlatMap(function) => return Ok(first.then_many(flat_map::stage(plan, function, live))),
         Step::Filter(function) => return Ok(first.then(filter::stage(plan, function, live))),
-        Step::Unpivot { columns, .. } => return Ok(first.then(unpivot::stage(plan, columns))),
+        Step::Unpivot { columns, .. } => return Ok(first.then_many(unpivot::stage(plan, columns))),
         Step::Join(join) => return join::flow(plan, join, first, input(1), live, settings),
         Step::Sort(keys) => return sort::flow(plan, keys, task.wanted, first, settings),
         Step::Reverse => reorder::reversed(&first.collect()?),

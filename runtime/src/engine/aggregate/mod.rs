@@ -88,6 +88,7 @@ impl<'a> Aggregation<'a> {
         if groups == 0 {
             return Ok(Batch::empty(&self.plan.fields));
         }
+        self.groups.check(self.plan.site)?;
         let mut batch = self.groups.keys();
         let mut slots = vec![0; groups];
         for reduction in &mut self.reductions {

@@ -2,6 +2,8 @@
 
 use super::{KeyTable, canonical_key};
 use crate::columns::{Batch, Field};
+use crate::engine::arrays::check_lists;
+use crate::plan::{Error, Site};
 
 /// Numbers groups in the order in which they were first seen, and remembers their keys. With no key there is always
 /// one group.
@@ -55,6 +57,11 @@ impl<'a> Groups<'a> {
 
     pub fn key_fields(&self) -> Vec<Field> {
         self.keys.iter().map(|&key| self.fields[key].clone()).collect()
+    }
+
+    /// Refuses keys that do not fit in one batch, for the step at `site`.
+    pub fn check(&self, site: &'static Site) -> Result<(), Error> {
+        check_lists(site, &self.seen)
     }
 
     /// The key of each group.
@@ -113,9 +120,5 @@ impl Members {
             row += 1;
         }
         Self { rows, bounds }
-    }
-
-    pub fn of(&self, group: usize) -> &[u32] {
-        &self.rows[self.bounds[group]..self.bounds[group + 1]]
     }
 }

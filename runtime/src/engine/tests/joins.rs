@@ -85,3 +85,22 @@ fn a_failing_condition_shows_the_pair() {
     });
     assert_fails(&cross_join(numbers(0..4), &numbers(10..13), Some(condition)), &["(c0, r0), (2, 11)"]);
 }
+
+#[test]
+fn a_failure_on_the_right_comes_first_whichever_side_is_smaller() {
+    let failing = |values: std::ops::Range<i128>| {
+        let (first, input) = (values.start, numbers(values));
+        let test = function(&[&input.fields[0]], Field::new("#", required(Kind::Bool)), move |rows| {
+            if rows[0] == [Cell::Int(first + 1)] { Outcome::Fault(0) } else { number(1) }
+        });
+        input.then(Step::Filter(test), &STEP)
+    };
+    let join = |left, right| {
+        let join = Join { kind: Inner, keys: vec![(column(0), column(0))], condition: None };
+        Plan::new(Step::Join(join), vec![left, right], &STEP)
+    };
+    for left_rows in [3, 30] {
+        assert_fails(&join(failing(100..100 + left_rows), failing(700..710)), &["(701)"]);
+        assert_fails(&join(failing(100..100 + left_rows), numbers(700..710)), &["(101)"]);
+    }
+}

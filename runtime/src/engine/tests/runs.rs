@@ -129,7 +129,15 @@ fn more_list_items_than_can_be_numbered_are_refused() {
     let cross = |inputs| {
         Plan::new(Step::Join(Join { kind: JoinKind::Inner, keys: Vec::new(), condition: None }), inputs, &STEP)
     };
+    let unpivot = |copies: usize, listed: Vec<_>| {
+        let lists = long_lists(1);
+        let copy = |index| ("list".into(), Field::new(column(index), lists.fields[0].ty.clone()));
+        let wide = lists.then(Step::Project((0..copies).map(copy).collect()), &STEP);
+        wide.then(Step::Unpivot { columns: listed, label: "label".into(), value: "value".into() }, &STEP)
+    };
     let plans = [
+        unpivot(32, columns(32)),
+        unpivot(33, columns(32)),
         long_lists(32).then(Step::Sort(Vec::new()), &STEP),
         cross(vec![numbers(0..1), long_lists(32)]),
         cross(vec![long_lists(1), numbers(0..32)]),
