@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
+use arrow_schema::SchemaRef;
 
 use crate::columns::{Batch, Builder, Field, Kind, Reader, Rounding, Type, Unfit, Value, decimal, exchange};
 use crate::engine::{self, Settings};
@@ -84,11 +85,39 @@ impl<S> Table<S> {
     /// # Errors
     /// If an input does not fit its parameter, or a step fails.
     pub fn batches(&self) -> Result<Vec<RecordBatch>, Error> {
+        self.exported(exchange::schema)
+    }
+
+    /// Like [`batches`](Self::batches), but a `String` column is `Utf8View`, as the engine holds it. No text is copied,
+    /// so a batch may keep the text of rows that were dropped in memory.
+    ///
+    /// ```
+    /// use pipeline_test::prelude::*;
+    ///
+    /// #[derive(Schema)]
+    /// struct Shop { name: String }
+    ///
+    /// pipeline! {
+    ///     fn sorted(shops: Table<Shop>) -> Table<Shop> { shops.sort_by(name) }
+    /// }
+    ///
+    /// let batches = sorted([Shop { name: "north".into() }]).batches_with_views()?;
+    /// assert_eq!(batches[0].column(0).data_type().to_string(), "Utf8View");
+    /// # Ok::<(), pipeline_test::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If an input does not fit its parameter, or a step fails.
+    pub fn batches_with_views(&self) -> Result<Vec<RecordBatch>, Error> {
+        self.exported(exchange::schema_with_views)
+    }
+
+    fn exported(&self, schema_of: fn(&[Field]) -> SchemaRef) -> Result<Vec<RecordBatch>, Error> {
         let flow = self.planned()?;
         let all = &flow.plan.fields;
         let shown: Vec<_> = (0..all.len()).filter(|&index| !all[index].is_hidden()).collect();
         let fields: Vec<_> = shown.iter().map(|&index| all[index].clone()).collect();
-        let schema = exchange::schema(&fields);
+        let schema = schema_of(&fields);
         let unfit = |unfit: Unfit| Error::table(None, unfit.0);
         let export = |batch: Batch| exchange::exported_batch(&schema, &fields, &batch.project(&shown)).map_err(unfit);
         let mut batches = run(flow, Some(&export))?;

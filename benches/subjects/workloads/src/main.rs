@@ -12,9 +12,12 @@ mod tpch;
 mod weblog;
 
 use std::fs::File;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use arrow_array::ArrayRef;
+use arrow_array::cast::AsArray;
 use arrow_ipc::writer::FileWriter;
 use pipeline_test::{RecordBatch, Table};
 
@@ -33,7 +36,7 @@ const LEAST_RUNS: usize = 2;
 
 /// The job of computing `table` as Arrow batches.
 fn collect<S: 'static>(table: Table<S>) -> Job {
-    Box::new(move || Ok(table.batches()?))
+    Box::new(move || Ok(table.batches_with_views()?))
 }
 
 /// Defines a family's `job`, for pipelines whose arguments are all tables in memory.
@@ -48,6 +51,13 @@ macro_rules! in_memory {
     };
 }
 use in_memory;
+
+/// With only its own text. Batches share buffers, which would be written once for each.
+fn compacted(batch: &RecordBatch) -> Result<RecordBatch> {
+    let column = |column: &ArrayRef| column.as_string_view_opt().map_or(column.clone(), |text| Arc::new(text.gc()));
+    let columns = batch.columns().iter().map(column).collect();
+    Ok(RecordBatch::try_new(batch.schema(), columns)?)
+}
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -69,7 +79,9 @@ fn main() -> Result<()> {
     };
     if let Some(first) = batches.first() {
         let mut writer = FileWriter::try_new_buffered(File::create(result)?, &first.schema())?;
-        batches.iter().try_for_each(|batch| writer.write(batch))?;
+        for batch in &batches {
+            writer.write(&compacted(batch)?)?;
+        }
         writer.finish()?;
     }
     Ok(())

@@ -111,7 +111,7 @@ pub fn job(name: &str, inputs: &Inputs) -> Option<Job> {
         "q6_ranges" => Some(crate::collect(q6_ranges(inputs.table("t"), new_year(2026), new_year(2027)))),
         "typed_rows" => {
             let table = keep_all(inputs.table("t"));
-            Some(Box::new(move || Ok(keep_all(table.rows::<Item>()?).batches()?)))
+            Some(Box::new(move || Ok(keep_all(table.rows::<Item>()?).batches_with_views()?)))
         }
         _ => tables::job(name, inputs),
     }

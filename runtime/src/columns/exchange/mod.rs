@@ -18,7 +18,7 @@ use arrow_schema::Schema;
 
 #[cfg(feature = "files")]
 pub use convert::{file_positions, import_from_file};
-pub use outward::{export, export_with_views, exported_batch, record_batch, schema};
+pub use outward::{export, export_with_views, exported_batch, record_batch, schema, schema_with_views};
 pub use undeclared::with_undeclared;
 
 use super::{Batch, Field, Unfit, print};

@@ -26,11 +26,16 @@ pub fn export(fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
 
 /// Like [`export`], but a column of text stays in views, for a reader that would only unpack it again.
 pub fn export_with_views(fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
+    export_as(schema_with_views(fields), fields, batch)
+}
+
+/// The schema of what [`export_with_views`] gives.
+pub fn schema_with_views(fields: &[Field]) -> SchemaRef {
     let outside = |field: &Field| match field.ty.kind {
         Kind::String => arrow_schema::Field::new(field.outside_name(), DataType::Utf8View, field.ty.nullable),
         _ => outside_field(field.outside_name(), &field.ty),
     };
-    export_as(Arc::new(Schema::new(fields.iter().map(outside).collect::<Fields>())), fields, batch)
+    Arc::new(Schema::new(fields.iter().map(outside).collect::<Fields>()))
 }
 
 fn export_as(schema: SchemaRef, fields: &[Field], batch: &Batch) -> Result<RecordBatch, Unfit> {
