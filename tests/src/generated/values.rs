@@ -65,7 +65,7 @@ pipeline_test! {
     test every_type_survives_a_closure {
         given t: Everything = any();
         expect t.map(
-            price = |price| price, whole: Decimal = |whole| whole - whole, local = |local| local, wait = |wait| wait,
+            price = |price| price, whole: Decimal = |whole| whole * Decimal::ZERO, local = |local| local, wait = |wait| wait,
             raw = |raw| raw, place = |place| place, places = |places| places, counts = |counts| counts,
         ).drop(whole) == t.drop(whole);
     }
