@@ -27,6 +27,8 @@ agents = c.recoding("agents")(lambda numbers: c.joined(pa.array(AGENTS).take(num
 countries = c.recoding("countries")(lambda numbers: pa.array(["us", "us", "de", "br", "jp"]).take(numbers))
 statuses = c.recoding("statuses")(lambda numbers: (numbers == 0) * 204 + 200)
 VISITS = {"status": statuses(c.integers(10)), "user_agent": agents(c.integers(1000)), "country": countries(c.integers(5))}
+# Too many agents for Parquet's dictionaries, so that no engine can classify each only once.
+VARIED_VISITS = VISITS | {"user_agent": agents(c.integers(1_000_000))}
 
 LOG = """
 create macro draw(i, salt, n) as (hash(i * 32 + salt) % n)::bigint;
@@ -140,6 +142,18 @@ def log_as_tsv(data):
     return data.file("hits.tsv", write)
 
 
+def from_parquet(name, file, visits):
+    return Workload(
+        name,
+        "browsers_in_file",
+        files={"path": lambda data: data.file(file, lambda path: pq.write_table(data.table(visits), path, 1 << 17))},
+        duckdb=browsers_sql("'{path}'"),
+        polars=lambda path: browsers(pl.scan_parquet(path)),
+        datafusion=on_datafusion(browsers_sql("hits")),
+        target=2,
+    )
+
+
 def example(name, log):
     peers = {"duckdb": example_on_duckdb, "polars": example_on_polars, "datafusion": on_datafusion(example_sql("hits"))}
     return Workload(f"the web-log example from {name}", "example", files={"path": log}, target=1, **peers)
@@ -149,14 +163,7 @@ LOGS = {"TSV": log_as_tsv, "Parquet": log_as_parquet}
 
 WORKLOADS = [
     Workload("web-log report", "browsers", {"hits": VISITS}, browsers_sql("hits"), browsers, target=2),
-    Workload(
-        "web-log report from Parquet",
-        "browsers_in_file",
-        files={"path": lambda data: data.file("visits.parquet", lambda path: pq.write_table(data.table(VISITS), path, 1 << 17))},
-        duckdb=browsers_sql("'{path}'"),
-        polars=lambda path: browsers(pl.scan_parquet(path)),
-        datafusion=on_datafusion(browsers_sql("hits")),
-        target=2,
-    ),
+    from_parquet("web-log report from Parquet, 1,000 agents", "visits.parquet", VISITS),
+    from_parquet("web-log report from Parquet, 1M agents", "varied-visits.parquet", VARIED_VISITS),
     *(example(name, log) for name, log in LOGS.items()),
 ]
