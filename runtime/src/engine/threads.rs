@@ -8,8 +8,18 @@ use std::sync::{LazyLock, Mutex, mpsc};
 pub const LARGE: usize = 1 << 15;
 
 pub fn cores() -> usize {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    static CORES: LazyLock<usize> = LazyLock::new(|| {
+        // Whatever is about to work on a large table asks this first.
+        keep_freed_memory();
+        std::thread::available_parallelism().map_or(1, usize::from)
+    });
     *CORES
+}
+
+/// glibc gives free memory back to the system once it has twice the largest block that it has seen freed, at first
+/// 128 kB. Each batch would then fault its pages in anew. This block is never touched, so it costs nothing.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
 }
 
 /// `0..count` in `parts` ranges of about one size.
