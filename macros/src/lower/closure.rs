@@ -102,7 +102,7 @@ impl Lowering<'_> {
             let column = self.column(relation, ident);
             let (pattern, handle, index) =
                 (stream(parameter), &column.handle, Literal::usize_unsuffixed(columns.len()));
-            let arguments = quote!(__columns, #index, __output.row());
+            let arguments = quote!(__columns, #index, __output);
             let mut cell = quote_spanned!(ident.span()=> #handle.lend(#arguments));
             if !cursor.is_empty() {
                 let ty = stream(cursor.rest);

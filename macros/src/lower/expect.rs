@@ -189,7 +189,7 @@ impl Lowering<'_> {
                 struct Row<#(#types),*> { #(#names: #types),* }
                 let mut __rows = ::std::vec::Vec::new();
                 while __output.advance() {
-                    __rows.push(Row { #(#names: #handles.lend(__columns, #indices, __output.row())),* });
+                    __rows.push(Row { #(#names: #handles.lend(__columns, #indices, __output)),* });
                 }
                 __rows
             })
@@ -199,7 +199,7 @@ impl Lowering<'_> {
             let #pattern = #rows;
             __output.leave_rows();
             let __holds = #call;
-            __output.put_bool(__holds);
+            __output.put_verdict(__holds);
         };
         let (kernel, inputs) =
             (self.kernel(&mentions, &super::hints::hints(&closure.body), &code), name_list(&relation.columns));

@@ -36,6 +36,10 @@ pub enum Rounding {
 pub struct Builder {
     ty: Type,
     rounding: Rounding,
+    /// Those of `ty`, at hand for a closure's loop.
+    places: u8,
+    /// The least size that is too large for a column of decimals.
+    too_large: u128,
     /// Positions, so that a cell which is not null costs nothing here.
     nulls: Vec<usize>,
     pub(super) values: Buffer,
@@ -151,7 +155,9 @@ impl Builder {
                 Buffer::Struct(inner.fields.iter().map(|field| Self::new(&field.ty, capacity, rounding)).collect())
             }
         };
-        Self { ty: ty.clone(), rounding, nulls: Vec::new(), values }
+        let digits = if let Kind::Decimal { precision, .. } = ty.kind { precision } else { 0 };
+        let too_large = scaled::power_of_ten(digits).unsigned_abs();
+        Self { ty: ty.clone(), rounding, places: ty.kind.places(), too_large, nulls: Vec::new(), values }
     }
 
     #[cfg_attr(not(debug_assertions), inline)]
@@ -163,10 +169,24 @@ impl Builder {
     }
 
     /// Adds a time in microseconds, if that is the column's unit.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push_micros(&mut self, micros: i64) -> bool {
-        let (Buffer::I64(values), 6) = (&mut self.values, self.ty.kind.places()) else { return false };
+        let (Buffer::I64(values), 6) = (&mut self.values, self.places) else { return false };
         values.push(micros);
+        true
+    }
+
+    /// Adds a decimal, if it needs no rounding and one multiplication makes a number that fits.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn push_short(&mut self, size: u64, is_negative: bool, places: u8) -> bool {
+        let (Buffer::I128(values), zeros @ ..=18) = (&mut self.values, self.places.wrapping_sub(places)) else {
+            return false;
+        };
+        let size = (size as u128).wrapping_mul(scaled::power_of_ten(zeros) as u64 as u128);
+        if size >= self.too_large {
+            return false;
+        }
+        values.push(if is_negative { (size as i128).wrapping_neg() } else { size as i128 });
         true
     }
 

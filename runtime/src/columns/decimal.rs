@@ -8,30 +8,42 @@ use super::{Kind, Reader, Type, Unfit, Values, scaled};
 const DIGITS: u8 = 28;
 
 #[inline(always)]
-fn exactly(digits: i128, places: u8) -> Option<Decimal> {
-    let size = digits.unsigned_abs();
-    if size >> 96 != 0 || places > DIGITS {
-        return None;
-    }
-    Some(Decimal::from_parts(size as u32, (size >> 32) as u32, (size >> 64) as u32, digits < 0, places as u32))
+fn fits(digits: i128, places: u8) -> bool {
+    digits.unsigned_abs() >> 96 == 0 && places <= DIGITS
 }
 
 /// The cell at `row`. A fraction that is too long is rounded, so [`check_exact`] comes first for a given value.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read(column: &Reader<'_>, row: usize) -> Decimal {
-    let (Values::I128(values), &Kind::Decimal { precision, scale }) = (&column.values, &column.ty.kind) else {
-        column.mismatch()
+    let Values::I128(values) = column.values else { column.mismatch() };
+    let (digits, size) = (values[row], values[row].unsigned_abs());
+    // Nearly every number has 64 bits, and needs no wider arithmetic.
+    let short = if column.is_padded {
+        scaled::trimmed_short(size)
+    } else if size >> 64 == 0 && column.places <= DIGITS {
+        Some((size as u64, column.places))
+    } else {
+        None
     };
-    let has_no_attribute = precision == Kind::MAX_PRECISION && scale == 18;
-    let (digits, places) = if has_no_attribute { scaled::trimmed(values[row], scale) } else { (values[row], scale) };
-    exactly(digits, places).unwrap_or_else(|| rounded(digits, places))
+    let (size, places) = match short {
+        Some((size, places)) => (size as u128, places),
+        None => long(digits, column),
+    };
+    Decimal::from_parts(size as u32, (size >> 32) as u32, (size >> 64) as u32, digits < 0, places as u32)
 }
 
-#[cold]
-fn rounded(digits: i128, places: u8) -> Decimal {
-    (1..=places)
-        .find_map(|cut| exactly(scaled::divide_half_even(digits, scaled::power_of_ten(cut)), places - cut))
-        .unwrap_or_else(|| panic!("overflow: {} does not fit in a `Decimal`", scaled::text(digits, places)))
+/// The size and places of the `Decimal` for `digits`.
+#[inline(never)]
+fn long(digits: i128, column: &Reader<'_>) -> (u128, u8) {
+    let (digits, places) =
+        if column.is_padded { scaled::trimmed(digits, column.places) } else { (digits, column.places) };
+    for cut in 0..=places {
+        let kept = if cut == 0 { digits } else { scaled::divide_half_even(digits, scaled::power_of_ten(cut)) };
+        if fits(kept, places - cut) {
+            return (kept.unsigned_abs(), places - cut);
+        }
+    }
+    panic!("overflow: {} does not fit in a `Decimal`", scaled::text(digits, places))
 }
 
 /// Whether `ty` can hold a number that a `Decimal` cannot.
@@ -67,9 +79,9 @@ pub fn check_exact(name: &str, column: &Reader<'_>, rows: usize) -> Result<(), (
 #[inline]
 fn too_long(column: &Reader<'_>, row: usize) -> Option<(i128, u8)> {
     match (&column.values, &column.ty.kind) {
-        (Values::I128(values), &Kind::Decimal { scale, .. }) if exactly(values[row], scale).is_none() => {
+        (Values::I128(values), &Kind::Decimal { scale, .. }) if !fits(values[row], scale) => {
             let (digits, places) = scaled::trimmed(values[row], scale);
-            (exactly(digits, places).is_none() && !column.is_null(row)).then_some((digits, places))
+            (!fits(digits, places) && !column.is_null(row)).then_some((digits, places))
         }
         (Values::List { .. } | Values::Struct(_), _) if !column.is_null(row) => too_long_within(column, row),
         _ => None,

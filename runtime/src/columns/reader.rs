@@ -9,6 +9,7 @@ use arrow_array::{ArrayRef, BinaryViewArray, StringViewArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 
 use super::calendar::Calendar;
+use super::ready::Ready;
 use super::{Kind, Type};
 
 /// An array, downcast once for all of its cells. It is not generic, so it is compiled once and not in each test.
@@ -17,6 +18,12 @@ pub struct Reader<'a> {
     pub nulls: Option<&'a NullBuffer>,
     pub values: Values<'a>,
     pub(super) calendar: Calendar,
+    /// Those of `ty`, at hand for a closure's loop.
+    pub(super) places: u8,
+    /// Whether it is a decimal with no attribute, which a closure gets without the zeros that fill its places.
+    pub(super) is_padded: bool,
+    /// Only [`Self::for_closure`] fills it.
+    pub(super) ready: Ready,
 }
 
 /// One variant for each [`storage`](Kind::storage).
@@ -41,12 +48,11 @@ pub enum Values<'a> {
 
 impl<'a> Reader<'a> {
     /// A column of no rows.
-    pub const NONE: Self = Self {
-        ty: &Type { kind: Kind::U8, nullable: false },
-        nulls: None,
-        values: Values::U8(&[]),
-        calendar: Calendar::NONE,
-    };
+    pub const NONE: Self = Self::plain(&Type { kind: Kind::U8, nullable: false }, Values::U8(&[]));
+
+    const fn plain(ty: &'a Type, values: Values<'a>) -> Self {
+        Self { ty, nulls: None, values, calendar: Calendar::NONE, places: 0, is_padded: false, ready: Ready::NONE }
+    }
 
     pub fn new(array: &'a ArrayRef, ty: &'a Type) -> Self {
         let array = array.as_ref();
@@ -77,12 +83,27 @@ impl<'a> Reader<'a> {
             }
         };
         let is_dated = matches!(ty.kind, Kind::Date | Kind::Timestamp(_) | Kind::NaiveDateTime(_));
-        Self { ty, nulls: array.nulls(), values, calendar: Calendar::for_rows(if is_dated { array.len() } else { 0 }) }
+        Self {
+            ty,
+            nulls: array.nulls(),
+            values,
+            calendar: if is_dated { Calendar::for_rows(array.len()) } else { Calendar::NONE },
+            places: ty.kind.places(),
+            is_padded: matches!(ty.kind, Kind::Decimal { precision: Kind::MAX_PRECISION, scale: 18 }),
+            ready: Ready::NONE,
+        }
+    }
+
+    /// A reader that can [`lend`](super::Value::lend) any type.
+    pub fn for_closure(array: &'a ArrayRef, ty: &'a Type) -> Self {
+        let mut reader = Self::new(array, ty);
+        reader.ready = Ready::new(&reader);
+        reader
     }
 
     /// Columns as one column of the struct `ty`.
     pub fn of_rows(ty: &'a Type, columns: Vec<Self>) -> Self {
-        Self { ty, nulls: None, values: Values::Struct(columns), calendar: Calendar::NONE }
+        Self::plain(ty, Values::Struct(columns))
     }
 
     #[inline]

@@ -97,16 +97,34 @@ impl Zeros {
         Self { count, inverse: INVERSE_OF_FIVE.wrapping_pow(count as u32), most: u128::MAX / 10_u128.pow(count as u32) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn cut(self, (size, places): (u128, u8)) -> (u128, u8) {
         let quotient = size.wrapping_mul(self.inverse).rotate_right(self.count as u32);
         let is_exact = (places >= self.count) & (quotient <= self.most);
         std::hint::select_unpredictable(is_exact, (quotient, places.wrapping_sub(self.count)), (size, places))
     }
+
+    /// As `cut` in 64 bits, for a number that has enough places.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn cut_short(self, (size, places): (u64, u8)) -> (u64, u8) {
+        let quotient = size.wrapping_mul(self.inverse as u64).rotate_right(self.count as u32);
+        let is_exact = quotient <= (self.most >> 64) as u64;
+        std::hint::select_unpredictable(is_exact, (quotient, places.wrapping_sub(self.count)), (size, places))
+    }
+}
+
+/// As [`trimmed`] for a `size` with 18 places, if it needs at most 7 of them and then fits in 64 bits.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn trimmed_short(size: u128) -> Option<(u64, u8)> {
+    let short = ((size >> 11) as u64).wrapping_mul(const { Zeros::new(11).inverse as u64 });
+    if (short as u128).wrapping_mul(100_000_000_000) != size {
+        return None;
+    }
+    let number = const { Zeros::new(4) }.cut_short((short, 7));
+    Some(const { Zeros::new(1) }.cut_short(const { Zeros::new(2) }.cut_short(number)))
 }
 
 /// The same number with no zeros at the end of its fraction.
-#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn trimmed(digits: i128, places: u8) -> (i128, u8) {
     let mut number = (digits.unsigned_abs(), places);
     while number.1 >= 16 {

@@ -1,14 +1,13 @@
 //! The Rust types that a column can have, and those that can be stored in one.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use chrono::{DateTime, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
 use rust_decimal::Decimal;
 
 use super::builder::Buffer;
-use super::{Builder, Date, Kind, Reader, TimeUnit, Type, Unfit, Values, cells, decimal};
+use super::{Builder, Date, Kind, Reader, TimeUnit, Type, Unfit, Values, calendar, cells, decimal};
 
 /// `Timestamp` is an instant, in UTC.
 pub type Timestamp = DateTime<Utc>;
@@ -31,6 +30,14 @@ pub trait Value: Sized + Store<Column = Self> + 'static {
     fn column_type() -> Type;
     fn read(column: &Reader<'_>, row: usize) -> Self;
     fn lend<'a>(column: &Reader<'a>, row: usize) -> Self::Borrowed<'a>;
+
+    /// Bits that depend on the cell, if `lend` is one load. The column has at least so many `rows`, which is checked
+    /// once for a whole loop.
+    #[cfg(not(debug_assertions))]
+    #[inline(always)]
+    fn some_bits(_column: &Reader<'_>, _rows: usize, _row: usize) -> u64 {
+        0
+    }
 
     #[inline]
     fn write(&self, column: &mut Builder) -> Result<(), Unfit> {
@@ -62,7 +69,8 @@ macro_rules! __owned_value {
         type Plain = Self;
         type Like<U: $crate::__private::Value> = U;
 
-        #[inline]
+        #[cfg_attr(debug_assertions, inline)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn lend(column: &$crate::__private::Reader<'_>, row: ::core::primitive::usize) -> Self {
             <Self as $crate::__private::Value>::read(column, row)
         }
@@ -70,16 +78,18 @@ macro_rules! __owned_value {
 }
 
 macro_rules! value {
-    ($ty:ty, $kind:expr, read: |$reader:ident, $row:ident| $read:expr, store: |$value:ident, $builder:ident| $store:expr) => {
+    ($ty:ty, $kind:expr, read: |$reader:ident, $row:ident| $read:expr, store: |$value:ident, $builder:ident| $store:expr $(, $more:item)?) => {
         #[diagnostic::do_not_recommend]
         impl Value for $ty {
             __owned_value!();
+            $($more)?
 
             fn column_type() -> Type {
                 Type::required($kind)
             }
 
-            #[inline]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn read($reader: &Reader<'_>, $row: usize) -> Self {
                 $read
             }
@@ -114,52 +124,78 @@ macro_rules! push {
     }};
 }
 
-/// Reads `cell` here and now. Left to itself the optimiser moves the read into the branches of a closure's `&&`, and
-/// must then keep branches that the processor cannot foresee.
+/// `cells[row]`, which is among the first `rows`. A loop over those then checks no bound, which would keep it scalar.
 #[cfg(not(debug_assertions))]
 #[inline(always)]
-fn loaded<T: Copy>(cell: &T) -> T {
-    // SAFETY: a reference is valid to read.
-    unsafe { std::ptr::read_volatile(cell) }
+fn among<T: Copy>(cells: &[T], rows: usize, row: usize) -> T {
+    let cell = cells[..rows][row];
+    // SAFETY: it has just been read.
+    unsafe { std::hint::assert_unchecked(row < cells.len()) };
+    cell
 }
 
 macro_rules! numbers {
     ($($ty:ty: $variant:ident),*) => {$(
         value!($ty, Kind::$variant,
             read: |column, row| match column.values {
-                #[cfg(debug_assertions)]
                 Values::$variant(values) => values[row],
-                #[cfg(not(debug_assertions))]
-                Values::$variant(values) => loaded(&values[row]),
                 _ => column.mismatch(),
             },
-            store: |value, column| push!(column, $variant(values) => values.push(*value))
+            store: |value, column| push!(column, $variant(values) => values.push(*value)),
+            #[cfg(not(debug_assertions))]
+            #[inline(always)]
+            fn some_bits(column: &Reader<'_>, rows: usize, row: usize) -> u64 {
+                let Values::$variant(values) = column.values else { column.mismatch() };
+                let mut bytes = [0; 8];
+                bytes[..size_of::<Self>()].copy_from_slice(&among(values, rows, row).to_le_bytes());
+                u64::from_le_bytes(bytes)
+            }
         );
     )*};
 }
 
 numbers!(i8: I8, i16: I16, i32: I32, i64: I64, u8: U8, u16: U16, u32: U32, u64: U64, f32: F32, f64: F64);
 
-value!(bool, Kind::Bool,
-    read: |column, row| match column.values {
-        Values::Bool(values) => values.value(row),
-        _ => column.mismatch(),
-    },
-    store: |value, column| push!(column, Bool(values) => values.push(*value))
-);
+/// A type that a closure gets from the reader's [`Ready`](super::ready::Ready) cells. `$bits` is for `some_bits`.
+macro_rules! ready_value {
+    ($ty:ty, $kind:expr, $cells:ident, $bits:expr, read: |$reader:ident, $row:ident| $read:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl Value for $ty {
+            type Borrowed<'a> = Self;
+            type Plain = Self;
+            type Like<U: Value> = U;
+
+            fn column_type() -> Type {
+                Type::required($kind)
+            }
+
+            #[inline]
+            fn read($reader: &Reader<'_>, $row: usize) -> Self {
+                $read
+            }
+
+            #[inline]
+            fn lend(column: &Reader<'_>, row: usize) -> Self {
+                column.ready.$cells[row]
+            }
+
+            #[cfg(not(debug_assertions))]
+            #[inline(always)]
+            fn some_bits(column: &Reader<'_>, rows: usize, row: usize) -> u64 {
+                $bits(among(&column.ready.$cells, rows, row)) as u64
+            }
+        }
+    };
+}
+
+ready_value!(bool, Kind::Bool, flags, u32::from, read: |column, row| match column.values {
+    Values::Bool(values) => values.value(row),
+    _ => column.mismatch(),
+});
+stored_as!(bool, bool, |value, column| push!(column, Bool(values) => values.push(*value)));
 
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const IN_RANGE: &str = "times are checked as they enter a table";
-
-/// The whole seconds of a time, and the nanoseconds after them.
-#[cfg_attr(not(debug_assertions), inline)]
-fn seconds_and_nanos(column: &Reader<'_>, row: usize) -> (i64, u32) {
-    let ticks = i64::read(column, row);
-    match column.ty.kind.places() {
-        6 => (ticks.div_euclid(1_000_000), ticks.rem_euclid(1_000_000) as u32 * 1000),
-        _ => (ticks.div_euclid(1_000_000_000), ticks.rem_euclid(1_000_000_000) as u32),
-    }
-}
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn store_time(seconds: i64, nanos: i64, column: &mut Builder) -> Result<(), Unfit> {
@@ -167,28 +203,30 @@ fn store_time(seconds: i64, nanos: i64, column: &mut Builder) -> Result<(), Unfi
     if nanos % 1000 == 0 && seconds.unsigned_abs() < 1 << 42 && column.push_micros(seconds * 1_000_000 + nanos / 1000) {
         return Ok(());
     }
-    store_nanos(i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos), column)
-}
-
-fn store_nanos(nanos: i128, column: &mut Builder) -> Result<(), Unfit> {
-    column.push_scaled(nanos, 9)
+    store_scaled(i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos), 9, column)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn time(column: &Reader<'_>, row: usize) -> Timestamp {
-    const SECONDS_PER_DAY: i64 = 86_400;
-    let (seconds, nanos) = seconds_and_nanos(column, row);
-    let clock = NaiveTime::from_num_seconds_from_midnight_opt(seconds.rem_euclid(SECONDS_PER_DAY) as u32, nanos);
-    match (column.calendar.day(seconds.div_euclid(SECONDS_PER_DAY)), clock) {
-        (Some(day), Some(clock)) => day.and_time(clock).and_utc(),
-        // The last representable instant rounds up to a second that chrono does not have.
-        _ => Timestamp::MAX_UTC,
+fn store_decimal(value: &Decimal, column: &mut Builder) -> Result<(), Unfit> {
+    let parts = value.unpack();
+    // `Decimal` writes its halves one by one. Read as one word, they would stall until they have reached the cache.
+    let size = (std::hint::black_box(parts.mid) as u64) << 32 | parts.lo as u64;
+    if parts.hi == 0 && column.push_short(size, parts.negative, parts.scale as u8) {
+        return Ok(());
     }
+    let size = (parts.hi as i128) << 64 | size as i128;
+    store_scaled(if parts.negative { -size } else { size }, parts.scale as u8, column)
+}
+
+/// Keeps the rarer cases out of a closure's loop.
+#[inline(never)]
+fn store_scaled(digits: i128, places: u8, column: &mut Builder) -> Result<(), Unfit> {
+    column.push_scaled(digits, places)
 }
 
 value!(Timestamp, Kind::Timestamp(TimeUnit::Micros),
-    read: |column, row| time(column, row),
-    store: |value, column| store_time(value.timestamp(), value.timestamp_subsec_nanos().into(), column)
+    read: |column, row| column.calendar.time(i64::read(column, row), column.places),
+    store: |value, column| store_time(calendar::seconds_to(*value), value.timestamp_subsec_nanos().into(), column)
 );
 
 value!(NaiveDateTime, Kind::NaiveDateTime(TimeUnit::Micros),
@@ -198,20 +236,20 @@ value!(NaiveDateTime, Kind::NaiveDateTime(TimeUnit::Micros),
 
 value!(TimeDelta, Kind::TimeDelta(TimeUnit::Micros),
     read: |column, row| {
-        let (seconds, nanos) = seconds_and_nanos(column, row);
+        let (seconds, nanos) = calendar::seconds_and_nanos(i64::read(column, row), column.places);
         TimeDelta::new(seconds, nanos).expect(IN_RANGE)
     },
     store: |value, column| store_time(value.num_seconds(), value.subsec_nanos().into(), column)
 );
 
-value!(Date, Kind::Date,
-    read: |column, row| column.calendar.day(i32::read(column, row).into()).expect(IN_RANGE),
-    store: |value, column| value.to_epoch_days().store(column)
+ready_value!(Date, Kind::Date, dates, |date| chrono::Datelike::year(&date) as u32,
+    read: |column, row| column.calendar.day(i32::read(column, row).into()).expect(IN_RANGE)
 );
+stored_as!(Date, Date, |value, column| calendar::days_to(*value).store(column));
 
 value!(Decimal, Kind::DECIMAL,
     read: |column, row| decimal::read(column, row),
-    store: |value, column| column.push_scaled(value.mantissa(), value.scale() as u8)
+    store: |value, column| store_decimal(value, column)
 );
 
 macro_rules! borrowed_value {
@@ -231,7 +269,8 @@ macro_rules! borrowed_value {
                 $own(Self::lend(column, row))
             }
 
-            #[inline]
+            #[cfg_attr(debug_assertions, inline)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn lend<'a>(column: &Reader<'a>, row: usize) -> &'a $borrowed {
                 match column.values {
                     Values::$variant(values) => cells::cell(values, row),
@@ -260,7 +299,8 @@ stored_as!(usize, i64, |value, column| match i64::try_from(*value) {
 impl<V: Store + ?Sized> Store for &V {
     type Column = V::Column;
 
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
         V::store(self, column)
     }
@@ -281,9 +321,17 @@ impl<T: Value<Plain = T>> Value for Option<T> {
         if column.is_null(row) { None } else { Some(T::read(column, row)) }
     }
 
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn lend<'a>(column: &Reader<'a>, row: usize) -> Self::Borrowed<'a> {
-        if column.is_null(row) { None } else { Some(T::lend(column, row)) }
+        if column.ready.valid.is_empty() || column.ready.valid[row] { Some(T::lend(column, row)) } else { None }
+    }
+
+    #[cfg(not(debug_assertions))]
+    #[inline(always)]
+    fn some_bits(column: &Reader<'_>, rows: usize, row: usize) -> u64 {
+        let is_valid = column.ready.valid.is_empty() || among(&column.ready.valid, rows, row);
+        is_valid as u64 | T::some_bits(column, rows, row)
     }
 }
 
@@ -292,7 +340,8 @@ impl<T: Value<Plain = T>> Value for Option<T> {
 impl<V: Store> Store for Option<V> {
     type Column = Option<<V::Column as Value>::Plain>;
 
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
         match self {
             Some(value) => value.store(column),
@@ -301,80 +350,5 @@ impl<V: Store> Store for Option<V> {
                 Ok(())
             }
         }
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Value> Value for Vec<T> {
-    __owned_value!();
-
-    fn column_type() -> Type {
-        Type::list(T::column_type())
-    }
-
-    #[inline]
-    fn read(column: &Reader<'_>, row: usize) -> Self {
-        let (items, range) = column.items(row);
-        let mut list = Self::with_capacity(range.len());
-        for item in range {
-            list.push(T::read(items, item));
-        }
-        list
-    }
-}
-
-#[inline]
-fn store_list<V: Store>(items: &[V], column: &mut Builder) -> Result<(), Unfit> {
-    let stored = column.items();
-    for item in items {
-        item.store(stored)?;
-    }
-    column.end_list()
-}
-
-#[diagnostic::do_not_recommend]
-impl<V: Store> Store for Vec<V> {
-    type Column = Vec<V::Column>;
-
-    #[inline]
-    fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
-        store_list(self, column)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<V: Store, const N: usize> Store for [V; N] {
-    type Column = Vec<V::Column>;
-
-    #[inline]
-    fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
-        store_list(self, column)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<K: Value + Ord, V: Value> Value for BTreeMap<K, V> {
-    __owned_value!();
-
-    fn column_type() -> Type {
-        Type::map(K::column_type(), V::column_type())
-    }
-
-    fn read(column: &Reader<'_>, row: usize) -> Self {
-        let (entries, range) = column.items(row);
-        range.map(|entry| (K::read(&entries.fields()[0], entry), V::read(&entries.fields()[1], entry))).collect()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<K: Store<Column: Ord>, V: Store> Store for BTreeMap<K, V> {
-    type Column = BTreeMap<K::Column, V::Column>;
-
-    fn store(&self, column: &mut Builder) -> Result<(), Unfit> {
-        for (key, value) in self {
-            key.store(&mut column.items().fields()[0])?;
-            value.store(&mut column.items().fields()[1])?;
-        }
-        column.end_list()
     }
 }

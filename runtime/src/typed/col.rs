@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
-use super::Inputs;
+use super::{Inputs, Output};
 use crate::columns::{Field, Store, Value};
 
 /// The type of a column. The macros keep its name.
@@ -50,8 +50,10 @@ impl<T: Value> Col<T> {
 
     #[cfg_attr(debug_assertions, inline)]
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lend<'a>(self, columns: &Inputs<'a>, index: usize, row: usize) -> T::Borrowed<'a> {
-        T::lend(columns.get(index), row)
+    pub fn lend<'a>(self, columns: &Inputs<'a>, index: usize, output: &mut Output<'_>) -> T::Borrowed<'a> {
+        #[cfg(not(debug_assertions))]
+        output.anchor::<T>(columns.get(index));
+        T::lend(columns.get(index), output.row())
     }
 
     #[inline(always)]

@@ -70,18 +70,20 @@ impl Kernel {
         }
         // A check of a whole table gives one answer, even for no rows.
         let mut truths = if built.is_none() { vec![false; rows + 1] } else { Vec::new() };
+        let (mut computed, mut unfit) = (Computed::default(), None);
         let mut output = Output {
             next: 0,
             end: rows,
             group_ends,
             columns: &mut builders,
             truths: &mut truths,
-            told: 0,
-            computed: Computed::default(),
-            unfit: None,
+            computed: &mut computed,
+            unfit: &mut unfit,
+            #[cfg(not(debug_assertions))]
+            anchored: 0,
         };
         let outcome = catch(|| (self.body)(&readers, &mut output));
-        let Output { next, told, mut computed, unfit, .. } = output;
+        let Output { next, end, .. } = output;
         if let Err(panic) = outcome {
             return Err(RowFault { row: next.checked_sub(1), message: panic.message, panicked_at: panic.location });
         }
@@ -92,7 +94,7 @@ impl Kernel {
             computed.columns.push(builder.finish());
         }
         if built.is_none() {
-            computed.columns.push(Arc::new(BooleanArray::new(bits(&truths[..told]), None)));
+            computed.columns.push(Arc::new(BooleanArray::new(bits(&truths[..end]), None)));
         }
         Ok(computed)
     }
@@ -110,7 +112,7 @@ impl<'a> Inputs<'a> {
         let mut inputs = Self { first: [Reader::NONE; 4], others: Vec::new() };
         let mut index = 0;
         while index < columns.len() {
-            let reader = Reader::new(&columns[index], &types[index]);
+            let reader = Reader::for_closure(&columns[index], &types[index]);
             if index < inputs.first.len() {
                 inputs.first[index] = reader
             } else {
@@ -127,17 +129,19 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Drives a kernel's loop, and takes its results.
+/// Drives a kernel's loop, and takes its results. What grows is only borrowed, so that no call is given this struct's
+/// address and the loop can keep it in registers.
 pub struct Output<'a> {
     next: usize,
     end: usize,
     group_ends: &'a [usize],
     columns: &'a mut [Builder],
-    /// A predicate's answers. They have their room already, so that its loop calls nothing and runs in registers.
+    /// A predicate's answers. They have their room already, so that its loop calls nothing and can be vectorised.
     truths: &'a mut [bool],
-    told: usize,
-    computed: Computed,
-    unfit: Option<Unfit>,
+    computed: &'a mut Computed,
+    unfit: &'a mut Option<Unfit>,
+    #[cfg(not(debug_assertions))]
+    anchored: u64,
 }
 
 impl Output<'_> {
@@ -154,6 +158,14 @@ impl Output<'_> {
     #[inline(always)]
     pub fn row(&self) -> usize {
         self.next.wrapping_sub(1)
+    }
+
+    /// Gives the current cell a use outside the closure. Otherwise the optimiser moves its read into the branches of an
+    /// `&&`, and can then neither remove them nor vectorise the loop.
+    #[cfg(not(debug_assertions))]
+    #[inline(always)]
+    pub(super) fn anchor<T: crate::columns::Value>(&mut self, column: &Reader<'_>) {
+        self.anchored |= T::some_bits(column, self.end, self.row());
     }
 
     /// From here on, a panic is not the fault of any one row.
@@ -178,8 +190,12 @@ impl Output<'_> {
 
     #[cfg_attr(not(debug_assertions), inline)]
     pub fn put_bool(&mut self, value: bool) {
-        self.truths[self.told] = value;
-        self.told += 1;
+        self.truths[..self.end][self.next.wrapping_sub(1)] = value;
+    }
+
+    /// The one answer for a whole table.
+    pub fn put_verdict(&mut self, value: bool) {
+        (self.truths[0], self.end) = (value, 1);
     }
 
     /// Notes that the values put since the last call are one item of the current row.
@@ -188,12 +204,14 @@ impl Output<'_> {
         self.computed.origins.push(self.row() as u32);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reject(&mut self, reason: &dyn Display) {
         self.computed.rejected.push((self.row(), reason.to_string()));
     }
 
-    #[cold]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn stop(&mut self, unfit: Unfit) {
+        std::hint::cold_path();
         self.unfit.get_or_insert(unfit);
         (self.end, self.group_ends) = (0, &[]);
     }

@@ -5,4 +5,5 @@ mod groups;
 mod joins;
 mod long_decimals;
 mod row_wise;
+mod shortcuts;
 mod wrong;
