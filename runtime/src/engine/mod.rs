@@ -27,6 +27,7 @@ mod sort;
 mod tests;
 pub(crate) mod threads;
 mod unpivot;
+mod vectors;
 
 use crate::columns::Batch;
 use crate::plan::{Cause, Error, Plan, Step};

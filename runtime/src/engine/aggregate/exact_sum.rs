@@ -1,5 +1,6 @@
 //! Adds floats with no rounding until the end, so that the order of the values does not matter.
 
+use crate::engine::vectors::widely;
 use crate::stream::codec::{Durable, Loader, Saver};
 
 /// The rounded sum of two floats, and what the rounding lost. That is NaN if anything was not finite.
@@ -8,6 +9,22 @@ pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
     let sum = a + b;
     let b_part = sum - a;
     (sum, (a - (sum - b_part)) + (b - b_part))
+}
+
+const LANES: usize = 8;
+
+/// The high and the low part of the sum of each lane, and how much was lost from them.
+#[inline(always)]
+fn in_lanes(chunks: &[[f64; LANES]]) -> [[f64; LANES]; 3] {
+    let (mut highs, mut lows, mut losses) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+    for chunk in chunks {
+        for lane in 0..LANES {
+            let (high, lost) = two_sum(highs[lane], chunk[lane]);
+            let (low, lost) = two_sum(lows[lane], lost);
+            (highs[lane], lows[lane], losses[lane]) = (high, low, losses[lane] + lost.abs());
+        }
+    }
+    [highs, lows, losses]
 }
 
 /// The sum is `high + low + rest`. For most data two floats hold it all.
@@ -76,19 +93,16 @@ impl ExactSum {
 
     /// Keeps several sums side by side, so that no addition waits for the one before it.
     pub fn add_all(&mut self, values: &[f64]) {
-        const LANES: usize = 8;
         let (chunks, last) = values.as_chunks::<LANES>();
-        let (mut highs, mut lows, mut losses) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
-        for chunk in chunks {
-            for lane in 0..LANES {
-                let (high, lost) = two_sum(highs[lane], chunk[lane]);
-                let (low, lost) = two_sum(lows[lane], lost);
-                (highs[lane], lows[lane], losses[lane]) = (high, low, losses[lane] + lost.abs());
-            }
-        }
+        let [highs, lows, losses] = widely(
+            #[inline(always)]
+            || in_lanes(chunks),
+        );
         let parts: &[&[f64]] =
             if chunks.len() > 1 && losses == [0.0; LANES] { &[&highs, &lows, last] } else { &[values] };
-        parts.iter().copied().flatten().for_each(|&value| self.add(value));
+        for part in parts {
+            part.iter().for_each(|&value| self.add(value));
+        }
     }
 
     /// Starts again from `value`, so that the values after it are likely to fit.

@@ -7,6 +7,7 @@ use arrow_array::{ArrayRef, new_null_array};
 use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Field, Kind, Reader, Type, Values, compacted, take};
 use crate::engine::keys::{ByteCells, NONE, canonical_key, ranks, skip_nulls};
+use crate::engine::vectors::widely;
 use crate::plan::Reducer;
 use crate::stream::codec::{Durable, Loader, Saver};
 
@@ -131,7 +132,13 @@ impl Round<'_> {
     }
 
     fn run_numbers<N: Ord + Copy>(&mut self, slots: &[u32], values: &[N], best: &mut [N], better: Ordering) {
-        if all_in_one(best.len(), slots) && self.places[0] != NOWHERE && !beats(values, best[0], better) {
+        if all_in_one(best.len(), slots)
+            && self.places[0] != NOWHERE
+            && !widely(
+                #[inline(always)]
+                || beats(values, best[0], better),
+            )
+        {
             return;
         }
         self.run(slots, |row, slot, is_first| {
@@ -145,12 +152,14 @@ impl Round<'_> {
 }
 
 /// Whether any of `values` compares with `best` as `better`.
+#[inline(always)]
 fn beats<N: Ord + Copy>(values: &[N], best: N, better: Ordering) -> bool {
-    if better == Ordering::Less {
-        values.iter().any(|&value| value < best)
-    } else {
-        values.iter().any(|&value| value > best)
+    let (mut any_less, mut any_greater) = (0_u64, 0_u64);
+    for &value in values {
+        any_less |= u64::from(value < best);
+        any_greater |= u64::from(value > best);
     }
+    (if better == Ordering::Less { any_less } else { any_greater }) != 0
 }
 
 impl Accumulator for Picks<'_> {

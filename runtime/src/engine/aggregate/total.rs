@@ -9,12 +9,20 @@ use super::numbers::{integer_column, mean_column};
 use super::reduction::{Accumulator, Fault, all_in_one};
 use crate::columns::{Batch, Reader, Type};
 use crate::engine::arrays::{integers, nulls, wide_integers};
+use crate::engine::prefetch::{outgrows_cache, prefetch};
+use crate::engine::tuned;
+use crate::engine::vectors::widely;
 use crate::stream::codec::{Durable, Loader, Saver};
+
+/// How many rows ahead the totals of many groups are fetched.
+const AHEAD: usize = tuned(64, 2);
 
 /// An integer that totals are kept in.
 pub trait Word: Copy + Default + Into<i128> {
     fn read<'a>(column: &Reader<'a>) -> Cow<'a, [Self]>;
     fn add_to(self, total: &mut Total<Self>);
+    /// The sum of `values`, if they are too small for it to wrap. No addition then needs a check.
+    fn small_sum(values: &[Self]) -> Option<Self>;
 }
 
 macro_rules! word {
@@ -32,6 +40,16 @@ macro_rules! word {
                     std::hint::cold_path();
                     total.wraps += if self < 0 { -1 } else { 1 };
                 }
+            }
+
+            #[inline(always)]
+            fn small_sum(values: &[Self]) -> Option<Self> {
+                let (mut sum, mut bits): (Self, Self) = (0, 0);
+                for &value in values {
+                    sum = sum.wrapping_add(value);
+                    bits |= if value < 0 { !value } else { value };
+                }
+                (bits.leading_zeros() > usize::BITS - values.len().leading_zeros()).then_some(sum)
             }
         }
     };
@@ -78,13 +96,21 @@ impl<W: Word> Accumulator for Totals<'_, W> {
         let (values, totals, mut row) = (&*values, self.totals.as_mut_slice(), 0);
         if all_in_one(totals.len(), slots) {
             let mut total = Total { count: totals[0].count + slots.len() as u32, ..totals[0] };
-            for value in values {
+            let sum = widely(
+                #[inline(always)]
+                || W::small_sum(values),
+            );
+            for value in if sum.is_some() { sum.as_slice() } else { values } {
                 value.add_to(&mut total);
             }
             totals[0] = total;
             return;
         }
+        let is_far = outgrows_cache(totals);
         while row < slots.len() {
+            if is_far && row + AHEAD < slots.len() {
+                prefetch(totals, slots[row + AHEAD] as usize);
+            }
             if (slots[row] as usize) < totals.len() {
                 let total = &mut totals[slots[row] as usize];
                 values[row].add_to(total);

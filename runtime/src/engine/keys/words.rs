@@ -42,6 +42,8 @@ const FREE: u64 = u64::MAX;
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 /// A dense table takes no more memory than a hashed one while its range is at most this many times its keys.
 const MOST_SPARSE: u64 = 12;
+/// How many words a line of the cache holds.
+const LINE_WORDS: usize = 8;
 const LONG_RUN: usize = tuned(1 << 16, 128);
 /// How many keys are first looked for at their home slots alone, before the rest of them are searched for.
 const GLANCED_KEYS: usize = 512;
@@ -272,6 +274,13 @@ impl Hashed {
                 reversed = reversed << 1 | is_open as u64;
             }
             *mark = reversed.reverse_bits() >> (64 - found.len());
+        }
+        if outgrows_cache(&self.slots) {
+            // A search often runs on into the next line of the cache.
+            let mut open = marks;
+            each_marked!(open, row, marked => {
+                prefetch(&self.slots, self.home(words, marked * width, width) * (width + 1) + LINE_WORDS);
+            });
         }
         marks
     }

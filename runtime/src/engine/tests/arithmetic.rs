@@ -63,6 +63,20 @@ proptest! {
     }
 
     #[test]
+    fn an_integer_sum_is_exact_where_its_values_only_just_fit(
+        (bits, count) in (57..63u32, 1..70usize),
+        value in select(vec![(1, -1), (1, 0), (-1, 0), (-1, -1)]),
+    ) {
+        let value: i128 = (value.0 << bits) + value.1;
+        let (plan, total) = (of_integers(Sum, Kind::I64, &vec![value; count]), value * count as i128);
+        if i64::try_from(total).is_ok() {
+            assert_is(&plan, Cell::Int(total));
+        } else {
+            assert_fails(&plan, &["part failed: overflow"]);
+        }
+    }
+
+    #[test]
     fn what_cancels_leaves_no_trace_in_a_float_sum(
         values in vec(select(vec![MAX, MAX / 3.0, 1e300, 1e271, 1e150, 1e17, 0.1, 1e-200, 5e-324]), 0..40)
             .prop_map(|values| values.iter().flat_map(|&value| [value, -value]).chain([0.3]).collect::<Vec<_>>())
