@@ -1,12 +1,32 @@
 //! A tested pipeline as a program. See [`main!`], and `docs/jobs.md` in the repository.
 
+mod address;
+#[cfg(feature = "delta")]
+mod delta;
+#[cfg(feature = "kafka")]
+mod kafka;
+#[cfg(feature = "kafka")]
+mod messages;
 mod parameter;
 mod program;
 mod progress;
 mod reading;
+#[cfg(feature = "kafka")]
+mod regress;
+#[cfg(feature = "kafka")]
+mod signals;
 mod slot;
+#[cfg(feature = "kafka")]
+mod streaming;
+mod writing;
 
-/// Writes a `main` that runs a pipeline over files, with the commands `run` and `explain`.
+use std::fmt::Display;
+
+#[cfg(feature = "delta")]
+pub use delta::Delta;
+use pipeline_test::job::{Unfit, harmless};
+
+/// Writes a `main` that runs a pipeline, with the commands `run` and `explain`, and with the feature `kafka` `regress`.
 ///
 /// Each parameter of the pipeline is an option, and its doc comment heads `--help`.
 ///
@@ -34,6 +54,29 @@ pub enum Failure {
     /// The command line is wrong.
     Usage(String),
     Run(String),
+}
+
+#[cfg(feature = "delta")]
+impl Failure {
+    /// What went wrong with a file or a folder.
+    fn at(path: &std::path::Path, cause: impl Display) -> Self {
+        Self::Run(harmless(&format!("{}: {cause}", path.display())))
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Usage(message) => f.write_str(&harmless(message)),
+            Self::Run(message) => f.write_str(message),
+        }
+    }
+}
+
+impl From<Unfit> for Failure {
+    fn from(unfit: Unfit) -> Self {
+        Self::Run(harmless(&unfit.0))
+    }
 }
 
 impl From<pipeline_test::Error> for Failure {

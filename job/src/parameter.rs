@@ -121,6 +121,13 @@ fn duration(word: &str) -> Option<Literal> {
     (scaled % divisor == 0).then_some(Literal::Duration(scaled / divisor))
 }
 
+/// A length of time for one of the program's own options.
+#[cfg(feature = "kafka")]
+pub fn time_span(word: &str) -> Result<std::time::Duration, String> {
+    let span: TimeDelta = from_literal(duration(word), word, "a duration such as 30s")?;
+    span.to_std().map_err(|_| format!("{word:?} is negative"))
+}
+
 macro_rules! words {
     ($([$($ty:ty),*]: $name:expr, $wanted:literal, $literal:expr;)*) => {$($(
         impl Word<Spelled> for $ty {

@@ -1,17 +1,16 @@
 //! The commands of a program, and how it ends.
 
-use std::cell::RefCell;
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use pipeline_test::Files;
-use pipeline_test::files::Format;
-use pipeline_test::job::{self, Output, catch, count, harmless};
+use clap::{Arg, ArgMatches, Command};
+use pipeline_test::job::{Output, catch, harmless};
 
-use crate::slot::{Arguments, Described};
-use crate::{Failure, progress, reading};
+use crate::address::Address;
+use crate::slot::{self, Arguments, Described, Taken};
+use crate::{Failure, reading, writing};
+#[cfg(feature = "kafka")]
+use crate::{regress, streaming};
 
 type Call<'a> = dyn Fn(&Arguments<'_>) -> Result<Vec<Output>, Failure> + 'a;
 
@@ -29,7 +28,7 @@ pub struct Program<'a> {
 }
 
 /// Prints to standard output. A reader that has left is no error.
-fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), Failure> {
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Run(format!("cannot write standard output: {error}")))
@@ -38,48 +37,66 @@ fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
-fn complain(kind: &str, message: &str) {
+pub fn complain(kind: &str, message: &str) {
     // There is nowhere left to report a failure to.
     drop(writeln!(io::stderr(), "{kind}: {message}"));
 }
 
+/// The options of `run` that are no parameter's.
+fn own_options(results: usize) -> impl Iterator<Item = Arg> {
+    let options = writing::options(results).chain(reading::options());
+    #[cfg(feature = "kafka")]
+    let options = options.chain(streaming::options());
+    options
+}
+
+/// Whether a command has this option whatever its pipeline.
+pub fn has_option(long: &str) -> bool {
+    let mut options = own_options(1);
+    #[cfg(feature = "kafka")]
+    let mut options = options.by_ref().chain(regress::options());
+    long == "help" || options.any(|option| option.get_id() == long)
+}
+
 impl Program<'_> {
     pub fn main(&self) -> ExitCode {
-        let matches = self.command().get_matches();
+        let matches = self.command().try_get_matches().unwrap_or_else(|error| {
+            #[cfg(feature = "kafka")]
+            regress::record_refusal(&error);
+            error.exit()
+        });
         std::panic::set_hook(Box::new(|panic| {
             let place = panic.location().map_or_else(String::new, |place| format!(" (a panic at {place})"));
             complain("error", &format!("{}{place}", harmless(panic.payload_as_str().unwrap_or("no message"))));
         }));
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match matches.subcommand() {
             Some(("run", matches)) => self.run(matches),
+            #[cfg(feature = "kafka")]
+            Some(("regress", matches)) => regress::run(self, matches),
             Some((_, matches)) => self.explain(matches),
             None => unreachable!("a command is required"),
         }));
-        let (message, code) = match outcome {
-            Ok(Ok(())) => return ExitCode::SUCCESS,
-            Ok(Err(Failure::Usage(message))) => (harmless(&message), 2),
-            Ok(Err(Failure::Run(message))) => (message, 1),
-            Err(_) => return ExitCode::FAILURE,
-        };
-        complain("error", &message);
-        ExitCode::from(code)
+        match outcome {
+            Ok(Ok(())) => ExitCode::SUCCESS,
+            Ok(Err(failure)) => {
+                complain("error", &failure.to_string());
+                ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+            }
+            Err(_) => ExitCode::FAILURE,
+        }
+    }
+
+    pub(crate) fn tables(&self) -> Vec<&'static str> {
+        self.parameters.iter().filter_map(|parameter| parameter.table).collect()
     }
 
     fn command(&self) -> Command {
         let options = || self.parameters.iter().map(|parameter| parameter.option.clone());
         let results = self.results.iter().map(|columns| format!("\n  {columns}")).collect::<String>();
-        let output = Arg::new("output").long("output").short('o').value_name("FILE").action(ArgAction::Append);
-        let output = output.value_parser(value_parser!(PathBuf)).help(match self.results.len() {
-            1 => "Where the result goes. Without it: a table on a terminal, and otherwise CSV".to_owned(),
-            results => format!("Where the results go: once for each of the {results}, in order. - is standard output"),
-        });
-        let format = Arg::new("output-format").long("output-format").value_name("FORMAT");
-        let format = format.value_parser(reading::format).help("The format of the output, if no extension says it");
         let mut run = Command::new("run")
             .about("Runs the pipeline")
             .args(options())
-            .args([output, format].map(|option| option.help_heading("Output")))
-            .args(reading::options())
+            .args(own_options(self.results.len()))
             .after_help(format!("{}:{results}", if self.results.len() == 1 { "Result" } else { "Results" }));
         if !self.doc.is_empty() {
             run = run.long_about(self.doc);
@@ -88,20 +105,29 @@ impl Program<'_> {
             .about("Prints the steps and the columns that they read. It takes the options of `run`, and needs none")
             .args(run.get_arguments().map(|option| option.clone().required(false).hide(true)));
         let program = Command::new(self.name).about(self.doc).version(self.version).flatten_help(true);
-        program
-            .subcommands([run, explain])
-            .subcommand_required(true)
-            .arg_required_else_help(true)
-            .disable_help_subcommand(true)
+        let program = program.subcommands([run, explain]);
+        #[cfg(feature = "kafka")]
+        let program = program.subcommand(regress::command(self));
+        program.subcommand_required(true).arg_required_else_help(true).disable_help_subcommand(true)
     }
 
-    /// The results, which are yet to run, and the files that they read.
-    fn plan(&self, matches: &ArgMatches) -> Result<(Vec<Output>, Vec<Files>), Failure> {
-        let names: Vec<_> = self.parameters.iter().filter_map(|parameter| parameter.table).collect();
-        reading::check_tables(&names, matches)?;
-        let arguments = Arguments { matches, tables: RefCell::default() };
+    /// The results, which are yet to run, and the tables that they read. Those in `streams` are streams.
+    pub(crate) fn plan(&self, matches: &ArgMatches, streams: &[&'static str]) -> Result<(Vec<Output>, Taken), Failure> {
+        reading::check_tables(&self.tables(), matches)?;
+        let arguments = Arguments { matches, streams, taken: Default::default() };
         let outputs = (self.call)(&arguments)?;
-        Ok((outputs, arguments.tables.take()))
+        Ok((outputs, arguments.taken.take()))
+    }
+
+    /// The tables for which a topic is given.
+    fn topics(&self, matches: &ArgMatches) -> Result<Vec<&'static str>, Failure> {
+        let mut topics = Vec::new();
+        for table in self.tables() {
+            if let Some(Address::Topic { .. }) = Address::of_all(&slot::paths(matches, table))? {
+                topics.push(table);
+            }
+        }
+        Ok(topics)
     }
 
     fn explain(&self, matches: &ArgMatches) -> Result<(), Failure> {
@@ -112,9 +138,10 @@ impl Program<'_> {
         let missing = self.parameters.iter().filter(is_missing);
         let missing =
             missing.map(|parameter| format!("--{}", parameter.option.get_id())).collect::<Vec<_>>().join(", ");
+        let plan = || self.plan(matches, &self.topics(matches)?);
         let (outputs, _) = match missing.as_str() {
-            "" => self.plan(matches)?,
-            _ => catch(|| self.plan(matches))
+            "" => plan()?,
+            _ => catch(plan)
                 .map_err(|panic| Failure::Usage(format!("the plan depends on {missing}, so give that ({panic})")))??,
         };
         let mut sections = Vec::new();
@@ -129,29 +156,22 @@ impl Program<'_> {
     }
 
     fn run(&self, matches: &ArgMatches) -> Result<(), Failure> {
-        let mut paths: Vec<PathBuf> = matches.get_many("output").into_iter().flatten().cloned().collect();
-        let format = matches.get_one::<Format>("output-format").copied();
-        let is_watched = io::stdout().is_terminal();
-        let shows_tables = paths.is_empty() && format.is_none() && is_watched;
-        if paths.is_empty() && self.results.len() == 1 {
-            paths.push("-".into());
-        }
-        if !shows_tables && paths.len() != self.results.len() {
-            let (results, given) = (count(self.results.len(), "result"), paths.len());
-            return Err(Failure::Usage(format!(
-                "the pipeline has {results}, and each takes one --output; got {given}"
-            )));
-        }
+        let topics = self.topics(matches)?;
+        #[cfg(feature = "kafka")]
+        streaming::check_options(matches, !topics.is_empty())?;
+        let destination = writing::Destination::new(matches, self.results.len());
+        let destination = if topics.is_empty() { Some(destination?) } else { None };
         if cfg!(panic = "unwind") && catch(|| (self.add)(u8::MAX, 1)).is_ok() {
             let advice = "set `overflow-checks = true` under `[profile.release]` in Cargo.toml";
             complain("warning", &format!("arithmetic that fails in a test wraps around in this build; {advice}"));
         }
-        let (outputs, tables) = self.plan(matches)?;
-        if shows_tables {
-            return print(&progress::during(&tables, || job::previews(&outputs))?);
+        let (outputs, taken) = self.plan(matches, &topics)?;
+        match destination {
+            Some(destination) => destination.write(outputs, &taken),
+            #[cfg(feature = "kafka")]
+            None => streaming::run(self.name, &outputs, &taken, matches),
+            #[cfg(not(feature = "kafka"))]
+            None => unreachable!("a topic needs the feature"),
         }
-        let write = || job::write_all(&outputs, &paths, format, &tables);
-        let prints_rows = is_watched && paths.iter().any(|path| path.as_os_str() == "-");
-        Ok(if prints_rows { write() } else { progress::during(&tables, write) }?)
     }
 }

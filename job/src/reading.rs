@@ -24,16 +24,17 @@ pub fn options() -> impl Iterator<Item = Arg> {
         let option = Arg::new(&long).long(long).help(help.to_owned()).action(ArgAction::Append).value_name("VALUE");
         option.help_heading("Reading (for every table, or as TABLE=VALUE for one)")
     };
-    let format = option("format", &format!("In place of the extension: {FORMATS}. A pipe is otherwise CSV or TSV"));
+    let mut formats = format!("In place of the extension: {FORMATS}. A pipe is otherwise CSV or TSV");
+    if cfg!(feature = "kafka") {
+        formats += ". Of messages: json (the default), avro, thrift or thrift-compact";
+    }
+    let format = option("format", &formats);
+    let schema = cfg!(feature = "kafka").then(|| option("avro-schema", "A file with the schema of Avro messages"));
     let switches = SWITCHES.map(|(name, help)| {
         option(name, help).value_name("TABLE").num_args(0..=1).require_equals(true).default_missing_value("")
     });
     let text = text::Options::ALL.iter().map(move |(name, help)| option(name, help));
-    [format].into_iter().chain(switches).chain(text)
-}
-
-pub fn has_option(long: &str) -> bool {
-    options().any(|option| option.get_id() == long)
+    [format].into_iter().chain(switches).chain(text).chain(schema)
 }
 
 fn words<'a>(matches: &'a ArgMatches, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -63,21 +64,35 @@ pub fn check_tables(tables: &[&str], matches: &ArgMatches) -> Result<(), Failure
     Ok(())
 }
 
-/// `files`, read as the command line says for `table`.
-pub fn apply(files: Files, table: &str, matches: &ArgMatches) -> Result<Files, Failure> {
-    let is_on = |switch| words(matches, switch).any(|name| name.is_empty() || is_same(name, table));
-    let value = |option: &str| {
-        let meant = words(matches, option).map(split).filter(|(name, _)| name.is_none_or(|name| is_same(name, table)));
-        meant.max_by_key(|(name, _)| name.is_some()).map(|(_, value)| value)
-    };
-    let refuse = |option: &str, problem: String| Failure::Usage(format!("--{}: {problem}", option.replace('_', "-")));
-    let format = value("format").map(format).transpose().map_err(|problem| refuse("format", problem))?;
-    let mut options = Options { format, header: !is_on("no-header"), ..Options::default() };
+pub fn is_on(matches: &ArgMatches, switch: &str, table: &str) -> bool {
+    words(matches, switch).any(|name| name.is_empty() || is_same(name, table))
+}
+
+/// The value of `option` for `table`, and whether it names that table.
+pub fn value<'a>(matches: &'a ArgMatches, option: &str, table: &str) -> Option<(&'a str, bool)> {
+    let meant = words(matches, option).map(split).filter(|(name, _)| name.is_none_or(|name| is_same(name, table)));
+    meant.max_by_key(|(name, _)| name.is_some()).map(|(name, value)| (value, name.is_some()))
+}
+
+pub fn refusal(option: &str, problem: &str) -> Failure {
+    Failure::Usage(format!("--{}: {problem}", option.replace('_', "-")))
+}
+
+/// How the command line says that `table` is read, apart from its format.
+pub fn spelling(matches: &ArgMatches, table: &str) -> Result<Options, Failure> {
+    let mut options = Options { header: !is_on(matches, "no-header", table), ..Options::default() };
     for (name, _) in text::Options::ALL {
-        if let Some(value) = value(name) {
-            options.text.set(name, value).map_err(|unfit| refuse(name, unfit.0))?;
+        if let Some((value, _)) = value(matches, name, table) {
+            options.text.set(name, value).map_err(|unfit| refusal(name, &unfit.0))?;
         }
     }
-    let files = files.options(options);
-    Ok(if is_on("only-declared") { files.only_declared() } else { files })
+    Ok(options)
+}
+
+/// `files`, read as the command line says for `table`. Beside a stream, a format that names no table is the stream's.
+pub fn apply(files: Files, table: &str, matches: &ArgMatches, has_streams: bool) -> Result<Files, Failure> {
+    let named = value(matches, "format", table).filter(|(_, is_named)| *is_named || !has_streams);
+    let format = named.map(|(name, _)| format(name)).transpose().map_err(|problem| refusal("format", &problem))?;
+    let files = files.options(Options { format, ..spelling(matches, table)? });
+    Ok(if is_on(matches, "only-declared", table) { files.only_declared() } else { files })
 }

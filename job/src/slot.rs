@@ -2,21 +2,31 @@
 
 use std::cell::RefCell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use pipeline_test::Files;
+use pipeline_test::job::{Given, Plan, Site, partitioned_source};
+use pipeline_test::{Files, IntoTable};
 
+use crate::address::Address;
 use crate::parameter::Parameter;
-use crate::{Failure, reading};
+use crate::{Failure, program, reading};
 
-/// The options that every program has, other than those for reading.
-const OWN_OPTIONS: [&str; 3] = ["output", "output-format", "help"];
+const HEADING: &str = match (cfg!(feature = "kafka"), cfg!(feature = "delta")) {
+    (true, _) => "Tables (files, globs, folders, - for standard input, delta://PATH or kafka://HOST:PORT/TOPIC)",
+    (_, true) => "Tables (files, globs, folders, - for standard input, or delta://PATH)",
+    _ => "Tables (files, globs, folders, or - for standard input)",
+};
 
 /// The option of the parameter `name`.
-fn long(name: &str) -> String {
+pub(crate) fn long(name: &str) -> String {
     let long = name.trim_start_matches('_').replace('_', "-");
-    let is_taken = OWN_OPTIONS.contains(&&*long) || reading::has_option(&long);
-    if is_taken { format!("arg-{long}") } else { long }
+    if program::has_option(&long) { format!("arg-{long}") } else { long }
+}
+
+/// What the command line gives for the table `name`.
+pub(crate) fn paths<'a>(matches: &'a ArgMatches, name: &str) -> Vec<&'a PathBuf> {
+    matches.get_many(&long(name)).into_iter().flatten().collect()
 }
 
 fn option(name: &str) -> Arg {
@@ -33,8 +43,44 @@ pub struct Described {
 /// What the command line gave.
 pub struct Arguments<'a> {
     pub(crate) matches: &'a ArgMatches,
-    /// The tables that have been taken.
-    pub(crate) tables: RefCell<Vec<Files>>,
+    /// The tables that are streams.
+    pub(crate) streams: &'a [&'static str],
+    pub(crate) taken: Rc<RefCell<Taken>>,
+}
+
+/// The tables that a call of the pipeline has taken.
+#[derive(Default)]
+pub(crate) struct Taken {
+    pub files: Vec<Files>,
+    pub delta_tables: Vec<PathBuf>,
+    /// The name of each stream, and its step in the plan.
+    pub streams: Vec<(&'static str, Plan)>,
+}
+
+/// The argument for a table parameter.
+pub struct Input(Box<dyn FnOnce(&'static Site) -> Given>);
+
+impl Input {
+    pub(crate) fn of(table: impl IntoTable<()> + 'static) -> Self {
+        Self(Box::new(|site| table.given(site)))
+    }
+
+    /// A stream of the columns that the pipeline declares.
+    fn stream(name: &'static str, taken: Rc<RefCell<Taken>>) -> Self {
+        Self(Box::new(move |site| {
+            Given::Unopened(Box::new(move |declared, _| {
+                let flow = partitioned_source(site, declared);
+                taken.borrow_mut().streams.push((name, flow.plan.clone()));
+                Ok(flow)
+            }))
+        }))
+    }
+}
+
+impl<S> IntoTable<S> for Input {
+    fn given(self, site: &'static Site) -> Given {
+        self.0(site)
+    }
 }
 
 /// A plain parameter of type `T`.
@@ -77,14 +123,25 @@ impl TableSlot {
     pub fn describe(&self) -> Described {
         let option = option(self.name).value_name("FILE").value_parser(value_parser!(PathBuf));
         let option = option.required(true).num_args(1..).action(ArgAction::Append);
-        let option = option.help(self.columns).help_heading("Tables (files, globs, folders, or - for standard input)");
+        let option = option.help(self.columns).help_heading(HEADING);
         Described { option, table: Some(self.name) }
     }
 
-    pub fn take(&self, arguments: &Arguments<'_>) -> Result<Files, Failure> {
-        let paths = arguments.matches.get_many::<PathBuf>(&long(self.name)).into_iter().flatten();
-        let files = reading::apply(Files::all(paths), self.name, arguments.matches)?;
-        arguments.tables.borrow_mut().push(files.clone());
-        Ok(files)
+    pub fn take(&self, Arguments { matches, streams, taken }: &Arguments<'_>) -> Result<Input, Failure> {
+        if streams.contains(&self.name) {
+            return Ok(Input::stream(self.name, taken.clone()));
+        }
+        let paths = paths(matches, self.name);
+        if let Some(Address::Delta(path)) = Address::of_all(&paths)? {
+            taken.borrow_mut().delta_tables.push(path.clone());
+            #[cfg(feature = "delta")]
+            return Ok(Input::of(crate::Delta {
+                path,
+                only_declared: reading::is_on(matches, "only-declared", self.name),
+            }));
+        }
+        let files = reading::apply(Files::all(paths), self.name, matches, !streams.is_empty())?;
+        taken.borrow_mut().files.push(files.clone());
+        Ok(Input::of(files))
     }
 }

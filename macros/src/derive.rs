@@ -134,7 +134,12 @@ fn structure(
             );
         }
         check_column_type(&ty_tokens, errors);
-        let encoding = encoding(ident, &field.attrs, style.map(|style| styled(&column, style, false)), errors);
+        let mut encoding = encoding(ident, &field.attrs, style.map(|style| styled(&column, style, false)), errors);
+        encoding.check_field_id(ident.span(), errors);
+        let is_same = |earlier: &&Column| encoding.id.is_some() && earlier.encoding.id == encoding.id;
+        if let Some(Column { name: earlier, .. }) = columns.iter().find(is_same) {
+            errors.at(ident.span(), format!("`{earlier}` and `{ident}` have the same id; change one"));
+        }
         let (calls, checks) = (encoding.calls(), encoding.checks(ty.span()));
         let handle = quote_spanned!(ty.span()=> __pt::Col::<#ty>::new());
         described.push(quote!({ #(__pt::#checks(#handle);)* __pt::Field::new(#column, <#ty as __pt::Value>::column_type()) #calls }));
@@ -166,7 +171,9 @@ fn structure(
 }
 
 fn enumeration(name: &Ident, data: &DataEnum, style: Option<&str>, errors: &mut Errors) -> TokenStream {
-    let mut outside_names = Vec::new();
+    let (mut outside_names, mut ids) = (Vec::new(), Vec::new());
+    // As in Rust and in Thrift, a variant with no number of its own follows the one before.
+    let (mut stated, mut steps) = (quote!(0), 0_i128);
     for variant in &data.variants {
         let ident = &variant.ident;
         if !variant.fields.is_empty() {
@@ -174,8 +181,14 @@ fn enumeration(name: &Ident, data: &DataEnum, style: Option<&str>, errors: &mut 
         }
         let encoding = encoding(ident, &variant.attrs, style.map(|style| styled(&name_of(ident), style, true)), errors);
         if encoding.decimal.is_some() || encoding.nanos {
-            errors.at(ident.span(), "a variant takes only `#[schema(rename = \"…\")]`");
+            errors.at(ident.span(), "a variant takes only `#[schema(rename = \"…\")]` and `#[schema(id = number)]`");
         }
+        let discriminant = variant.discriminant.as_ref().map(|(_, number)| number.to_token_stream());
+        if let Some(number) = encoding.id.map(ToTokens::into_token_stream).or(discriminant) {
+            (stated, steps) = (number, 0);
+        }
+        ids.push(quote!((#stated) as ::core::primitive::i128 + #steps));
+        steps += 1;
         outside_names.push((ident, encoding.rename.unwrap_or(name_of(ident))));
     }
     check_distinct(&outside_names, errors);
@@ -189,7 +202,7 @@ fn enumeration(name: &Ident, data: &DataEnum, style: Option<&str>, errors: &mut 
     let value = value_impls(
         errors,
         name,
-        &quote!(__pt::Type::enumeration(#label, &[#(#labels),*])),
+        &quote!(__pt::Type::enumeration(#label, &[#(#labels),*], const { &[#(#ids),*] })),
         &quote!(match <::core::primitive::u32 as __pt::Value>::read(__column, __row) { #(#numbers => Self::#variants {},)* _ => __pt::never() }),
         &quote!(__pt::Value::write(&match self { #(Self::#variants {} => #numbers,)* }, __column)),
     );

@@ -65,6 +65,7 @@ impl Writer {
             let (precision, scale) = encoding.decimal.unwrap_or((0, 0));
             [name, ty, encoding.rename.as_deref().unwrap_or("")].iter().for_each(|text| self.put(text));
             [precision, scale, encoding.nanos.into()].iter().for_each(|number| self.put(number));
+            self.put(encoding.id.map_or_else(String::new, |id| id.to_string()));
         }
     }
 }
@@ -87,11 +88,11 @@ impl Reader<'_> {
         self.list(|reader| {
             let (name, ty, rename) = (reader.get()?, reader.get()?, reader.get::<String>()?);
             let (precision, scale, nanos) = (reader.get::<u8>()?, reader.get()?, reader.get::<u8>()? == 1);
-            let decimal = (precision > 0).then_some((precision, scale));
+            let (decimal, id) = ((precision > 0).then_some((precision, scale)), reader.get::<String>()?.parse().ok());
             Some(Column {
                 name,
                 ty,
-                encoding: Encoding { rename: Some(rename).filter(|r| !r.is_empty()), decimal, nanos },
+                encoding: Encoding { rename: Some(rename).filter(|r| !r.is_empty()), decimal, nanos, id },
             })
         })
     }

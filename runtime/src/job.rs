@@ -1,10 +1,23 @@
 //! What `pipeline-test-job` uses.
 
-pub use crate::columns::Kind;
+pub use crate::columns::exchange::{
+    excerpt, export, export_with_views, file_positions, import_from_file, quoted, schema,
+};
 pub use crate::columns::print::{count, harmless};
-use crate::columns::{Builder, Reader, Rounding, Unfit, Value};
+pub use crate::columns::scaled::{parse as parse_decimal, power_of_ten, text as decimal_text};
+pub use crate::columns::{
+    Batch, Builder, EnumType, Field, Kind, Reader, Rounding, TimeUnit, Type, Unfit, Value, Values,
+};
 pub use crate::dataset::{Output, previews, write_all};
-use crate::typed::Literal;
+pub use crate::engine::read::keep_shared;
+pub use crate::engine::stream;
+pub use crate::files::columns::with_others;
+pub use crate::files::messages::{Codec, avro_codec, json_codec};
+pub use crate::flow::{Flow, Given};
+pub use crate::harness::ExpectedFile;
+pub use crate::plan::{Cut, Part, Parts, Plan, Site, Source, Step};
+pub use crate::stream::partitioned::{Partitioned, PartitionedPlan, partitioned_source};
+pub use crate::typed::Literal;
 pub use crate::typed::{catch, decimal_digits};
 
 /// What `literal` is in a cell of type `T`. With none, the plainest value of that type.

@@ -4,6 +4,7 @@ mod compare;
 mod in_process;
 mod jobs;
 mod overhead;
+mod regress;
 mod steps;
 mod streams;
 mod test_loop;
@@ -34,6 +35,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "streams", title: "Streams of 10M events", measure: streams::events_per_second },
     Section { name: "steps", title: "Steps on 10M rows", measure: steps::workloads },
     Section { name: "jobs", title: "A job on large files", measure: jobs::weblog_report },
+    Section { name: "regress", title: "A regression run", measure: regress::ad_billing },
 ];
 
 /// Measures each project in turn.

@@ -14,6 +14,8 @@ pub struct Encoding {
     pub rename: Option<String>,
     pub decimal: Option<(u8, u8)>,
     pub nanos: bool,
+    /// The number of a field, or of a variant, in Thrift.
+    pub id: Option<i32>,
 }
 
 impl Encoding {
@@ -39,8 +41,12 @@ impl Encoding {
             self.decimal = Some(numbers.ok_or_else(|| item.error(usage))?);
         } else if item.path.is_ident("nanos") {
             self.nanos = true;
+        } else if item.path.is_ident("id") {
+            let id = item.value().and_then(|value| value.parse::<syn::LitInt>()?.base10_parse());
+            self.id = Some(id.map_err(|_| item.error("write `id = 3`, with the number that Thrift has for this"))?);
         } else {
-            return Err(item.error("`#[schema(…)]` takes `rename = \"…\"`, `decimal(digits, places)` and `nanos`"));
+            let items = "`rename = \"…\"`, `decimal(digits, places)`, `nanos` and `id = number`";
+            return Err(item.error(format!("`#[schema(…)]` takes {items}")));
         }
         Ok(())
     }
@@ -52,6 +58,7 @@ impl Encoding {
                 [_, TokenTree::Group(items)] if is_attribute(attribute, "schema") => {
                     let parsed = syn::meta::parser(|item| encoding.parse_item(&item)).parse2(items.stream());
                     parsed.unwrap_or_else(|error| errors.push(error));
+                    encoding.check_field_id(items.span(), errors);
                 }
                 _ => errors.at(attribute.span(), "the only attribute of a column is `#[schema(…)]`"),
             }
@@ -59,12 +66,20 @@ impl Encoding {
         encoding
     }
 
+    /// Refuses, and drops, an id that only a variant can have.
+    pub fn check_field_id(&mut self, span: Span, errors: &mut Errors) {
+        if self.id.take_if(|id| i16::try_from(*id).is_err()).is_some() {
+            errors.at(span, "the id of a field is a number from -32768 to 32767");
+        }
+    }
+
     /// The method calls that apply this to a `Field`.
     pub fn calls(&self) -> TokenStream {
         let rename = self.rename.iter();
         let decimal = self.decimal.map(|(digits, places)| quote!(.decimal(#digits, #places)));
         let nanos = self.nanos.then(|| quote!(.nanos()));
-        quote!(#(.renamed(#rename))* #decimal #nanos)
+        let id = self.id.map(|id| id as i16).into_iter();
+        quote!(#(.renamed(#rename))* #decimal #nanos #(.id(#id))*)
     }
 
     /// The runtime's functions that refuse a column whose type this cannot apply to.

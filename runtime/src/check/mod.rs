@@ -189,6 +189,12 @@ impl Check {
         report::write(self, verdict, bindings, in_colour)
     }
 
+    /// The same with no colour, wherever it is shown.
+    #[cfg(feature = "files")]
+    pub fn plain_report(&self, verdict: &Verdict) -> String {
+        report::write(self, verdict, &[], false)
+    }
+
     /// For an `Equals` that failed on its rows or their order. `None` for any other failure, and when only a rerun
     /// failed, since no expected table would mend those.
     pub fn alignment<'a>(&'a self, failure: &'a Failure) -> Option<Alignment<'a>> {

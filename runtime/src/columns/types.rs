@@ -15,6 +15,8 @@ pub struct Field {
     /// The name that files and other engines use, where it differs.
     pub renamed: Option<Name>,
     pub ty: Type,
+    /// Its number in a Thrift struct.
+    pub id: Option<i16>,
 }
 
 /// The type of a column.
@@ -73,6 +75,8 @@ pub struct EnumType {
     pub name: &'static str,
     /// Each variant's name in Rust, and its name in files and other engines.
     pub variants: &'static [(&'static str, &'static str)],
+    /// Each variant's number in Thrift.
+    pub numbers: &'static [i128],
 }
 
 /// Where the column `name` stands among `fields`.
@@ -82,7 +86,7 @@ pub fn position(fields: &[Field], name: &str) -> Option<usize> {
 
 impl Field {
     pub fn new(name: impl Into<Name>, ty: Type) -> Self {
-        Self { name: name.into(), renamed: None, ty }
+        Self { name: name.into(), renamed: None, ty, id: None }
     }
 
     #[must_use]
@@ -94,6 +98,12 @@ impl Field {
     #[must_use]
     pub fn decimal(self, precision: u8, scale: u8) -> Self {
         self.encoded(&|kind| matches!(kind, Kind::Decimal { .. }).then_some(Kind::Decimal { precision, scale }))
+    }
+
+    /// Applies `#[schema(id = …)]`.
+    #[must_use]
+    pub fn id(self, id: i16) -> Self {
+        Self { id: Some(id), ..self }
     }
 
     /// Applies `#[schema(nanos)]`.
@@ -149,8 +159,12 @@ impl Type {
         Self::required(Kind::Struct(Arc::new(StructType { name, fields })))
     }
 
-    pub fn enumeration(name: &'static str, variants: &'static [(&'static str, &'static str)]) -> Self {
-        Self::required(Kind::Enum(Arc::new(EnumType { name, variants })))
+    pub fn enumeration(
+        name: &'static str,
+        variants: &'static [(&'static str, &'static str)],
+        numbers: &'static [i128],
+    ) -> Self {
+        Self::required(Kind::Enum(Arc::new(EnumType { name, variants, numbers })))
     }
 
     /// The types directly inside this one: a list's item, a map's entry, or a struct's fields.

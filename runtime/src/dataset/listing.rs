@@ -64,7 +64,10 @@ impl Listing {
 
     fn add_folder(&mut self, folder: &Path) -> Result<(), Unfit> {
         if folder.join("_delta_log").exists() {
-            return Err(about(folder, "is a Delta table, whose files also hold rows that were deleted"));
+            return Err(about(
+                folder,
+                "is a Delta table, whose files also hold rows that were deleted; a job reads it as delta://PATH",
+            ));
         }
         let before = self.files.len();
         let entries = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();

@@ -35,9 +35,13 @@ impl Output {
         Self(table.planned().map(|flow| flow.plan.clone()))
     }
 
+    pub fn plan(&self) -> Result<&Plan, Error> {
+        self.0.as_ref().map_err(Error::clone)
+    }
+
     /// The plan, and the columns that it reads of each table.
     pub fn explain(&self) -> Result<String, Error> {
-        let plan = self.0.as_ref().map_err(Error::clone)?;
+        let plan = self.plan()?;
         let mut text = plan.to_string();
         for (step, live) in engine::columns_read(plan) {
             let names: Vec<_> =
@@ -51,7 +55,7 @@ impl Output {
 }
 
 fn plans(outputs: &[Output]) -> Result<Vec<&Plan>, Error> {
-    outputs.iter().map(|output| output.0.as_ref().map_err(Error::clone)).collect()
+    outputs.iter().map(Output::plan).collect()
 }
 
 /// What comes before `plans` run in turn.

@@ -1,6 +1,6 @@
 //! All the columns that a file has, declared or not.
 
-use arrow_schema::Schema;
+use arrow_schema::{Fields, Schema};
 
 use super::{Format, Options, Origin, columns_of, text};
 use crate::columns::{Field, Unfit, exchange};
@@ -12,10 +12,14 @@ pub fn columns(origin: &Origin, declared: &[Field], options: &Options) -> Result
         Format::Json | Format::JsonLines => return Ok(None),
         binary => columns_of(origin, binary)?,
     };
-    let all = exchange::file_positions(declared, &found).and_then(|positions| {
-        let mut named: Vec<_> = found.iter().map(|column| column.as_ref().clone()).collect();
-        declared.iter().zip(positions).for_each(|(field, position)| named[position].set_name(field.outside_name()));
-        exchange::with_undeclared(declared, &Schema::new(named))
-    });
-    all.map(Some).map_err(|unfit| Unfit(format!("{origin}: {unfit}")))
+    with_others(declared, &found).map(Some).map_err(|unfit| Unfit(format!("{origin}: {unfit}")))
+}
+
+/// The columns that were `found`, as `declared` if they are.
+pub fn with_others(declared: &[Field], found: &Fields) -> Result<Vec<Field>, Unfit> {
+    let mut named: Vec<_> = found.iter().map(|column| column.as_ref().clone()).collect();
+    for (field, position) in declared.iter().zip(exchange::file_positions(declared, found)?) {
+        named[position].set_name(field.outside_name());
+    }
+    exchange::with_undeclared(declared, &Schema::new(named))
 }

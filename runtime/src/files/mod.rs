@@ -2,10 +2,11 @@
 
 pub(crate) mod as_written;
 mod avro;
-mod columns;
+pub(crate) mod columns;
 mod decode;
 mod format;
 mod ipc;
+pub(crate) mod messages;
 mod origin;
 mod parquet;
 mod parquet_depth;

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::Test;
-use crate::check::{Expectation, Rules, Written};
-use crate::columns::{Batch, Field, Unfit};
-use crate::files::{Format, Options, Origin, whole};
+use crate::check::{Check, Expectation, Rules, Tolerance, Verdict, Written};
+use crate::columns::exchange::quoted;
+use crate::columns::{Batch, Field, Unfit, position};
+use crate::files::{self, Format, Options, Origin, whole};
 use crate::flow::Flow;
 use crate::plan::Site;
 use crate::update::{self, Source, expected_file};
@@ -72,7 +73,10 @@ impl TestFile {
     }
 
     fn expected(&self, flow: &Flow) -> Result<Written, Unfit> {
-        let fields: Vec<_> = flow.plan.fields.iter().filter(|field| !field.is_hidden()).cloned().collect();
+        self.written(flow.plan.fields.iter().filter(|field| !field.is_hidden()).cloned().collect())
+    }
+
+    fn written(&self, fields: Vec<Field>) -> Result<Written, Unfit> {
         let batch = Batch::concat(&fields, &self.read(&fields)?);
         Ok(Written { site: self.site_of(batch.rows), fields, batch, wildcards: Vec::new(), origin: None })
     }
@@ -93,6 +97,45 @@ impl TestFile {
         let rows = (1..=rows).map(|row| (header + row) as u32).collect::<Vec<_>>().leak();
         let file = &*self.name.clone().leak();
         Box::leak(Box::new(Site { file, line: 1, text: file, rows }))
+    }
+}
+
+/// What a job should give, outside any test.
+pub struct ExpectedFile(Written);
+
+impl ExpectedFile {
+    /// A column of the file that is not among `fields` is refused, since nothing would check it.
+    pub fn read(path: &Path, options: Options, fields: &[Field]) -> Result<Self, Unfit> {
+        let origin = Origin::Path(path.into());
+        let (name, format) = (origin.to_string(), origin.format()?);
+        let listed = if options.header { files::columns(&origin, fields, &options)? } else { None };
+        // A separator at the end of each line makes a column with no name.
+        let is_extra = |column: &&Field| !column.outside_name().is_empty() && position(fields, &column.name).is_none();
+        if let Some(extra) = listed.iter().flatten().find(is_extra) {
+            return Err(Unfit(format!(
+                "{name}: the result has no column {}, so nothing would check it",
+                quoted(extra.outside_name())
+            )));
+        }
+        let site = Box::leak(Box::new(Site { file: name.clone().leak(), line: 1, text: "expected", rows: &[] }));
+        TestFile { site, name, path: path.into(), format, options, has_dialect: true }
+            .written(fields.to_vec())
+            .map(Self)
+    }
+
+    pub fn rows(&self) -> usize {
+        self.0.batch.rows
+    }
+
+    /// How `actual`, which has the same columns, differs. `within` is the tolerance for floats and decimals.
+    pub fn difference(self, actual: Vec<Batch>, within: Option<f64>) -> Option<String> {
+        let site = self.0.site;
+        let tolerances = within.map(|amount| Tolerance { column: None, amount }).into_iter().collect();
+        let table = Box::leak(Box::new(Site { text: "output", rows: &[], ..*site }));
+        let plan = Flow::input(table, self.0.fields.clone(), actual).plan;
+        let check = Check::new(site, plan, Expectation::Equals(self.0, Rules { in_order: false, tolerances }), true);
+        let verdict = check.evaluate(&[]);
+        (!matches!(verdict, Verdict::Passed)).then(|| check.plain_report(&verdict))
     }
 }
 

@@ -10,7 +10,7 @@ mod paste;
 use cases::{Body, Cases};
 pub use expectations::*;
 #[cfg(feature = "files")]
-pub use file::TestFile;
+pub use file::{ExpectedFile, TestFile};
 pub use generator::*;
 
 use crate::check::{Check, Expectation, Rules, Verdict};

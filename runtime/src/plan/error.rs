@@ -45,7 +45,8 @@ impl Error {
         error
     }
 
-    pub(crate) fn table(site: Option<&'static Site>, message: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn table(site: Option<&'static Site>, message: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: Cause::Table, message: message.into(), site, row: None, panicked_at: None }))
     }
 

@@ -5,8 +5,11 @@
 
 mod classify;
 pub(crate) mod codec;
+mod lanes;
 mod lineage;
 mod operator;
+#[cfg(feature = "files")]
+pub(crate) mod partitioned;
 mod plan;
 mod replay;
 mod running;

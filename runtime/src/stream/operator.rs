@@ -80,6 +80,12 @@ pub trait Operator: Durable {
     fn status(&self) -> Option<String> {
         None
     }
+
+    /// The partitions that it follows, if it is the watermark of a partitioned stream.
+    #[cfg(feature = "files")]
+    fn lanes(&mut self) -> Option<&mut super::lanes::Lanes> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,6 +113,8 @@ pub struct Surroundings<'a> {
     pub is_table: &'a [bool],
     /// The columns of its result that later steps take their event time from.
     pub clocks: &'a [Name],
+    /// Whether the streams have partitions.
+    pub has_lanes: bool,
 }
 
 impl Surroundings<'_> {
@@ -155,7 +163,7 @@ pub trait Timed: Send + Sync {
     /// The rows of `node` when all its inputs are tables.
     fn on_tables(&self, node: &Plan, tables: Vec<Batch>) -> Result<Vec<Batch>, Error> {
         let chunks: Vec<_> = tables.into_iter().map(Chunk::table).collect();
-        let around = Surroundings { is_table: &[true; 2], clocks: &[] };
+        let around = Surroundings { is_table: &[true; 2], clocks: &[], has_lanes: false };
         let result = self.start(node, around).push(&chunks.iter().collect::<Vec<_>>())?;
         Ok(if result.batch.rows == 0 { Vec::new() } else { vec![result.batch] })
     }

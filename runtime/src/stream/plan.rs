@@ -99,6 +99,8 @@ pub struct Graph {
     /// Each after its inputs. Steps after an aggregate without a window are not here: they run when its rows are read.
     pub tasks: Vec<Task>,
     pub fingerprint: u64,
+    /// Whether its streams have partitions.
+    pub has_lanes: bool,
 }
 
 impl Graph {
@@ -133,7 +135,7 @@ impl Graph {
             tasks.push(Task { node: node.clone(), work, inputs, clocks: Vec::new() });
         }
         super::lineage::trace(&mut tasks);
-        Ok(Self { plan: plan.clone(), fingerprint: fingerprint(&tasks), tasks })
+        Ok(Self { plan: plan.clone(), fingerprint: fingerprint(&tasks), tasks, has_lanes: false })
     }
 }
 

@@ -21,14 +21,14 @@ use crate::table::{IntoTable, Table};
 pub struct Running<'a, S> {
     graph: &'a Graph,
     /// One for each task.
-    states: Vec<State<'a>>,
+    pub(super) states: Vec<State<'a>>,
     /// The rows that have come out, and have not been read.
     output: Vec<Batch>,
     failure: Option<Error>,
     shape: PhantomData<fn() -> S>,
 }
 
-enum State<'a> {
+pub(super) enum State<'a> {
     None,
     Watermark(Time),
     Operator(Box<dyn Operator + 'a>),
@@ -95,9 +95,9 @@ impl<'a, S> Running<'a, S> {
             Ok(match (work, &node.step) {
                 (Work::Table(_) | Work::Stage(_), _) => State::None,
                 (Work::Source, _) => State::Watermark(START),
-                (Work::Stateful, Step::Timed(step)) => {
-                    State::Operator(step.start(node, Surroundings { is_table: &is_table, clocks }))
-                }
+                (Work::Stateful, Step::Timed(step)) => State::Operator(
+                    step.start(node, Surroundings { is_table: &is_table, clocks, has_lanes: graph.has_lanes }),
+                ),
                 (Work::Stateful, _) => State::Operator(Box::new(Union::new(&node.fields))),
                 (Work::Update(keys), _) => State::Updating(Box::new(Updating::new(node, keys)?)),
             })
@@ -150,7 +150,7 @@ impl<'a, S> Running<'a, S> {
         self.feed(source, Chunk { marks: vec![(0, watermark)], ..Chunk::empty(&source.fields) })
     }
 
-    fn feed(&mut self, source: &Plan, chunk: Chunk) -> Result<(), Error> {
+    pub(super) fn feed(&mut self, source: &Plan, chunk: Chunk) -> Result<(), Error> {
         self.check_alive()?;
         let task = self.graph.tasks.iter().position(|task| task.node.id() == source.id());
         let Some((task, State::Watermark(watermark))) = task.map(|task| (task, &mut self.states[task])) else {

@@ -165,7 +165,7 @@ fn duration(nanos: i128) -> Result<TimeDelta, Unfit> {
 
 impl Literal {
     /// Adds this to a column of `kind`.
-    pub(crate) fn write(self, kind: &Kind, column: &mut Builder) -> Result<(), Unfit> {
+    pub fn write(self, kind: &Kind, column: &mut Builder) -> Result<(), Unfit> {
         match kind {
             Kind::Bool => bool::from_literal(self)?.store(column),
             Kind::I8 => i8::from_literal(self)?.store(column),

@@ -2,6 +2,7 @@
 //! returns from a block whose count is too low, so the format is decoded here.
 
 mod column;
+mod records;
 mod schema;
 mod write;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchOptions};
+pub use records::Records;
 pub use write::sink;
 
 use self::column::{Column, Input};
@@ -103,36 +105,56 @@ impl Header {
     /// The next few whole blocks.
     fn batch(&self, input: &mut impl BufRead) -> Decoded<Option<RecordBatch>> {
         const ENOUGH_BYTES: usize = 8 << 20;
-        let column = |(index, (_, schema))| self.chosen.contains(&index).then(|| Column::new(schema));
-        let mut columns: Vec<_> =
-            self.row.children.iter().map(|(name, ty)| (name, ty)).enumerate().map(column).collect();
-        let (mut rows, mut size) = (0, 0);
-        while rows < Settings::default().batch_rows / 2 && size < ENOUGH_BYTES && !input.fill_buf()?.is_empty() {
+        let (mut read, mut size) = (Rows::new(&self.row, &self.chosen), 0);
+        while read.count < Settings::default().batch_rows / 2 && size < ENOUGH_BYTES && !input.fill_buf()?.is_empty() {
             let stated = count(long(input)?)?;
             let block = bytes(input)?;
             self.end_block(input)?;
             let block = self.codec.decompress(block)?;
             let mut cells = Input::new(&block);
             for _ in 0..cells.repeats(stated)? {
-                for (column, (_, schema)) in columns.iter_mut().zip(&self.row.children) {
-                    match column {
-                        Some(column) => column.push(&mut cells)?,
-                        None => cells.skip(schema)?,
-                    }
-                }
+                read.push(&mut cells)?;
             }
             if !cells.is_empty() {
                 return damaged("a block holds more than its rows");
             }
-            (rows, size) = (rows + stated, size + block.len());
+            size += block.len();
         }
-        if rows == 0 {
-            return Ok(None);
+        (read.count > 0).then(|| read.finish()).transpose()
+    }
+}
+
+/// A growing batch of the `chosen` fields of `row`.
+struct Rows<'a> {
+    row: &'a Schema,
+    chosen: &'a [usize],
+    columns: Vec<Option<Column<'a>>>,
+    count: usize,
+}
+
+impl<'a> Rows<'a> {
+    fn new(row: &'a Schema, chosen: &'a [usize]) -> Self {
+        let column = |(index, (_, schema)): (_, &'a (_, _))| chosen.contains(&index).then(|| Column::new(schema));
+        Self { row, chosen, columns: row.children.iter().enumerate().map(column).collect(), count: 0 }
+    }
+
+    #[inline]
+    fn push(&mut self, cells: &mut Input<'_>) -> Decoded<()> {
+        for (column, (_, schema)) in self.columns.iter_mut().zip(&self.row.children) {
+            match column {
+                Some(column) => column.push(cells)?,
+                None => cells.skip(schema)?,
+            }
         }
-        let schema = Arc::new(arrow_schema::Schema::new(self.row.fields()).project(&self.chosen)?);
-        let columns = columns.into_iter().flatten().map(Column::finish).collect::<Decoded<_>>()?;
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        Ok(Some(RecordBatch::try_new_with_options(schema, columns, &options)?))
+        self.count += 1;
+        Ok(())
+    }
+
+    fn finish(self) -> Decoded<RecordBatch> {
+        let schema = Arc::new(arrow_schema::Schema::new(self.row.fields()).project(self.chosen)?);
+        let columns = self.columns.into_iter().flatten().map(Column::finish).collect::<Decoded<_>>()?;
+        let options = RecordBatchOptions::new().with_row_count(Some(self.count));
+        Ok(RecordBatch::try_new_with_options(schema, columns, &options)?)
     }
 }
 

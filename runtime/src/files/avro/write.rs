@@ -62,7 +62,7 @@ fn unwritten(error: impl ToString) -> Unfit {
 }
 
 /// `records` counts those so far, since each needs a name of its own.
-fn record(fields: &[Field], records: &mut usize) -> Result<Value, Unfit> {
+pub(super) fn record(fields: &[Field], records: &mut usize) -> Result<Value, Unfit> {
     *records += 1;
     let (own_name, mut described) = (format!("Record{records}"), Vec::<Value>::new());
     for field in fields {
@@ -111,7 +111,7 @@ fn schema(ty: &Type, records: &mut usize) -> Result<Value, Unfit> {
     Ok(if ty.nullable { json!(["null", plain]) } else { plain })
 }
 
-fn cell(out: &mut Vec<u8>, column: &Reader<'_>, row: usize) {
+pub(super) fn cell(out: &mut Vec<u8>, column: &Reader<'_>, row: usize) {
     if column.ty.nullable {
         long(out, (!column.is_null(row)).into());
         if column.is_null(row) {

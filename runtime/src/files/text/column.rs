@@ -70,6 +70,9 @@ impl Column {
         };
         let is_dated = matches!(ty.kind, Kind::Date | Kind::Timestamp(_) | Kind::NaiveDateTime(_));
         let convention = Arc::new(Convention::new(if is_dated { options.dates } else { options.decimal }));
+        if options.are_rows_apart {
+            convention.close();
+        }
         Self { path, ty: ty.clone(), children, names: Arc::new(Names::of(fields)), convention }
     }
 

@@ -19,6 +19,8 @@ pub struct Options {
     /// How many digits of a bare number of time are a fraction of a second.
     pub(super) time_places: Option<u8>,
     pub(super) sparse: bool,
+    /// Whether each row stands alone, so that no cell settles how another is read.
+    pub(super) are_rows_apart: bool,
 }
 
 impl Options {
@@ -34,6 +36,18 @@ impl Options {
         ("time_unit", "The unit of times and durations that are bare numbers: s, ms, us or ns"),
         ("sparse", "Whether an Option column may be missing from every JSON object: true or false"),
     ];
+
+    /// What of these applies to the messages of a stream.
+    pub(crate) fn for_messages(&self) -> Self {
+        let (dates, time_places, encoding) = (self.dates, self.time_places, Some(encoding_rs::UTF_8));
+        Self { dates, time_places, encoding, sparse: true, are_rows_apart: true, ..Self::default() }
+    }
+
+    /// How many digits of a bare number of time are a fraction of a second, if `time_unit` says.
+    #[doc(hidden)]
+    pub fn time_places(&self) -> Option<u8> {
+        self.time_places
+    }
 
     /// Sets one of [`Self::ALL`], as in `options.set("dates", "day_first")`.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Unfit> {

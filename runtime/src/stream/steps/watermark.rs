@@ -7,6 +7,7 @@ use crate::columns::Name;
 use crate::flow::Flow;
 use crate::plan::{Error, Hint, Plan, Site};
 use crate::stream::codec::{Durable, Loader, Saver};
+use crate::stream::lanes::Lanes;
 use crate::stream::operator::{Chunk, Event, Operator, Role, Surroundings, Timed, advance, events};
 use crate::stream::time::{self, START, Time, TimeColumn};
 
@@ -40,8 +41,9 @@ impl Timed for Watermark {
         vec![(self.column.clone(), Hint::Duration(self.lag))]
     }
 
-    fn start<'a>(&'a self, node: &'a Plan, _: Surroundings<'_>) -> Box<dyn Operator + 'a> {
-        Box::new(State { times: TimeColumn::new(&node.inputs[0], &self.column), lag: self.lag, watermark: START })
+    fn start<'a>(&'a self, node: &'a Plan, around: Surroundings<'_>) -> Box<dyn Operator + 'a> {
+        let (times, lanes) = (TimeColumn::new(&node.inputs[0], &self.column), around.has_lanes.then(Lanes::default));
+        Box::new(State { times, lag: self.lag, watermark: START, lanes })
     }
 }
 
@@ -49,6 +51,7 @@ struct State {
     times: TimeColumn,
     lag: Time,
     watermark: Time,
+    lanes: Option<Lanes>,
 }
 
 impl Operator for State {
@@ -56,24 +59,36 @@ impl Operator for State {
         let (input, mut marks) = (inputs[0], Vec::new());
         let time_of = self.times.read(&input.batch);
         for (tick, _, event) in events([input]) {
-            let time = match event {
-                Event::Row(row) => time_of(row) - self.lag,
-                Event::Mark(time) => time,
+            let time = match (event, &mut self.lanes) {
+                (Event::Row(row), None) => time_of(row) - self.lag,
+                (Event::Row(row), Some(lanes)) => lanes.see(time_of(row)) - self.lag,
+                (Event::Mark(time), _) => time,
             };
             // Nothing can happen between two moves of one tick.
             marks.pop_if(|last: &mut (_, _)| last.0 == tick && time > self.watermark);
             advance(&mut self.watermark, &mut marks, tick, time);
         }
+        // A partition that falls idle moves the watermark with no row.
+        if let Some(lanes) = self.lanes.as_ref().filter(|_| input.ticks.is_empty() && input.marks.is_empty()) {
+            advance(&mut self.watermark, &mut marks, 0, lanes.reached() - self.lag);
+        }
         Ok(Chunk { batch: input.batch.clone(), ticks: input.ticks.clone(), marks })
+    }
+
+    #[cfg(feature = "files")]
+    fn lanes(&mut self) -> Option<&mut Lanes> {
+        self.lanes.as_mut()
     }
 }
 
 impl Durable for State {
     fn save(&self, saver: &mut Saver) {
         saver.number(self.watermark);
+        self.lanes.iter().for_each(|lanes| lanes.save(saver));
     }
 
     fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
-        loader.number().map(|watermark| self.watermark = watermark)
+        self.watermark = loader.number()?;
+        self.lanes.as_mut().map_or(Some(()), |lanes| lanes.load(loader))
     }
 }

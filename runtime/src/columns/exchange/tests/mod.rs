@@ -16,7 +16,7 @@ fn field<V: Value>(name: &str) -> Field {
 }
 
 fn device() -> Type {
-    Type::enumeration("Device", &[("Phone", "phone"), ("Laptop", "laptop")])
+    Type::enumeration("Device", &[("Phone", "phone"), ("Laptop", "laptop")], &[0, 1])
 }
 
 fn geo() -> Type {

@@ -114,7 +114,8 @@ fn booleans_enums_bytes_and_collections() {
     all_refused::<Vec<i64>>("1|[1|[1,]|[1] 2");
     column::<Vec<i64>>().refuses("c\n[1,1.5]\n", "line 2, column `c[]`: `1.5` is not a value of `i64`");
     column::<BTreeMap<i64, i64>>().refuses("c\n{\"1\":1,\"01\":2}\n", "the key `01` appears more than once");
-    let devices = csv(&[Field::new("c", Type::enumeration("Device", &[("SmartTv", "smart_tv"), ("Pad", "Pad")]))]);
+    let devices =
+        csv(&[Field::new("c", Type::enumeration("Device", &[("SmartTv", "smart_tv"), ("Pad", "Pad")], &[0, 1]))]);
     devices.gives("c\nSmart TV\npad\n", "Device::SmartTv | Device::Pad");
     devices.refuses("c\nphone\n", "`phone` is not a value of `Device`; it has `smart_tv`, `Pad`");
 }
