@@ -261,6 +261,7 @@ impl Hashed {
         for ((mark, found), keys) in marks.iter_mut().zip(found[row..].chunks_mut(64)).zip(keys) {
             let mut reversed = 0_u64;
             for (found, key) in found.iter_mut().zip(keys.chunks_exact(width)) {
+                prefetch(key, GLANCED_KEYS);
                 let start = self.home(key, 0, width) * (width + 1);
                 let slot = &self.slots[start..start + width + 1];
                 let (mut word, mut difference) = (0, 0);
