@@ -37,7 +37,8 @@ def run(command, piped=()):
     return counts, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
 
 
-def main(job, folder, rows="10000000"):
+def main(job, folder, rows=os.environ.get("BENCH_ROWS", "1e7")):
+    rows = str(int(float(rows)))
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     make = lambda name: [sys.executable, "-c", MAKE_LOG, name, Path(folder).resolve(), rows]
     tsv, parquet = (subprocess.check_output(make(name), cwd=STEPS, text=True).strip() for name in ["TSV", "Parquet"])

@@ -15,9 +15,9 @@ THREADS = pl.thread_pool_size()
 
 
 def fastest(run, seconds, paths, reset=lambda: None):
-    """Repeats `run` for about `seconds`."""
+    """Repeats `run` for about `seconds`, or a third of that once it has run three times."""
     times, began = [], time.perf_counter()
-    while not times or time.perf_counter() - began < seconds:
+    while not times or time.perf_counter() - began < (seconds if len(times) < 3 else seconds / 3):
         result = None
         reset()
         if os.path.isfile(paths.get("output", "")):

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 # Before any engine starts its threads.
@@ -18,22 +19,25 @@ from engines import PEERS, on_ours
 from results import check_equal, frame_of
 
 BENCHES = Path(__file__).resolve().parent.parent
+ROWS = os.environ.get("BENCH_ROWS", "1e7")
 FAMILIES = sorted(path.stem for path in (BENCHES / "steps/families").glob("*.py"))
 
 
 def options():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filters", nargs="*", help="regular expressions, to find in `family/workload name`")
-    parser.add_argument("--rows", type=lambda text: int(float(text)), default=10_000_000, help="such as 10 or 1e6")
+    parser.add_argument("--rows", type=lambda text: int(float(text)), default=ROWS, help="such as 10 or 1e6")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=list(PEERS), help="none, to time ours alone")
     parser.add_argument("--seconds", type=float, default=0.3, help="how long each engine repeats a workload")
     parser.add_argument("--data", type=Path, default=os.environ.get("BENCH_DATA", BENCHES / "target/data"))
     parser.add_argument("--program", type=Path, help="a build of subjects/workloads, in place of a new one")
+    parser.add_argument("--verbose", action="store_true", help="say how long each workload took, with its checks")
     return parser.parse_args()
 
 
 def built():
-    subject, target = BENCHES / "subjects/workloads", BENCHES / "target/workloads"
+    subject = BENCHES / "subjects/workloads"
+    target = Path(os.environ.get("CARGO_TARGET_DIR", BENCHES / "target/workloads")).resolve()
     if not (subject / "Cargo.lock").exists():
         shutil.copy(BENCHES.parent / "Cargo.lock", subject)
     subprocess.run(["cargo", "build", "--release", "--target-dir", target], cwd=subject, check=True)
@@ -91,6 +95,7 @@ def main():
     print_row("Workload", "pipeline-test", *(PEERS[peer][0] for peer in chosen.peers), "Best peer / ours", "Target")
     print_row("---", *["--:"] * (len(chosen.peers) + 3))
     for workload in workloads:
+        began = time.perf_counter()
         with tempfile.TemporaryDirectory(prefix="scratch-", dir=chosen.data) as scratch:
             ours, times = measure(workload, chosen, Path(scratch))
         best = min(filter(None, times), default=None)
@@ -98,6 +103,8 @@ def main():
         target = f"{workload.target:g}x" + (" **missed**" if best and best / ours < workload.target else "")
         name = workload.name + (f" (1/{workload.shrink} of the rows)" if workload.shrink > 1 else "")
         print_row(name, shown(ours), *map(shown, times), ratio, target)
+        if chosen.verbose:
+            print(f"{time.perf_counter() - began:.1f} s for {workload.name}", file=sys.stderr)
 
 
 main()

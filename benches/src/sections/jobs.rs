@@ -9,7 +9,9 @@ use crate::project::{Project, Run};
 
 pub fn weblog_report(_: &[Project]) -> Result<String> {
     let benches = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let target = benches.join("../target");
+    let target = std::path::absolute(
+        std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| benches.join("../target"), Into::into),
+    )?;
     let mut build = Command::new("cargo");
     build.current_dir(benches.join("..")).args(["build", "--release", "--package", "weblog-job", "--target-dir"]);
     Run::stdout_of(build.arg(&target))?;

@@ -1,6 +1,7 @@
 //! Times one pipeline for `steps/measure.py`: `workloads PIPELINE SECONDS RESULT [NAME=PATH]…`.
 //!
-//! It runs the pipeline for about that long, prints the seconds of each run, and writes its rows to RESULT as Arrow IPC.
+//! It runs the pipeline for about that long, or a third of that once it has run three times. It prints the seconds of
+//! each run, and writes its rows to RESULT as Arrow IPC.
 
 mod aggregates;
 mod files;
@@ -64,7 +65,7 @@ fn main() -> Result<()> {
     let [name, seconds, result, paths @ ..] = arguments.as_slice() else {
         bail!("usage: workloads PIPELINE SECONDS RESULT [NAME=PATH]…");
     };
-    let (inputs, seconds) = (Inputs::new(paths)?, seconds.parse()?);
+    let (inputs, seconds) = (Inputs::new(paths)?, seconds.parse::<f64>()?);
     let job =
         FAMILIES.iter().find_map(|family| family(name, &inputs)).with_context(|| format!("no pipeline {name}"))?;
     let (began, mut runs) = (Instant::now(), 0);
@@ -73,7 +74,8 @@ fn main() -> Result<()> {
         let batches = job()?;
         println!("{}", start.elapsed().as_secs_f64());
         runs += 1;
-        if runs >= LEAST_RUNS && began.elapsed().as_secs_f64() >= seconds {
+        let enough = if runs < 3 { seconds } else { seconds / 3.0 };
+        if runs >= LEAST_RUNS && began.elapsed().as_secs_f64() >= enough {
             break batches;
         }
     };
