@@ -26,7 +26,12 @@ impl Cells {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, cell: &[u8]) {
-        if cell.len() <= INLINE_BYTES as usize { self.views.push(inline(cell)) } else { self.push_long(cell) }
+        if !is_inline(cell) {
+            return self.push_long(cell);
+        }
+        let row = self.views.len();
+        self.views.push(0);
+        write_inline(cell, &mut self.views[row]);
     }
 
     fn push_long(&mut self, cell: &[u8]) {
@@ -72,35 +77,39 @@ pub fn views_of<O: ArrowNativeType>(offsets: &[O], block: &[u8]) -> Vec<u128> {
     for row in 0..views.len() {
         let start = offsets[row].as_usize();
         let cell = &block[start..offsets[row + 1].as_usize()];
-        views[row] = if cell.len() <= INLINE_BYTES as usize { inline(cell) } else { long(cell, 0, start) };
+        if is_inline(cell) { write_inline(cell, &mut views[row]) } else { views[row] = long(cell, 0, start) }
     }
     views
 }
 
 #[inline(always)]
+fn is_inline(cell: &[u8]) -> bool {
+    cell.len() <= INLINE_BYTES as usize
+}
+
+#[inline(always)]
 fn long(cell: &[u8], block: usize, start: usize) -> u128 {
-    (start as u128) << 96 | (block as u128) << 64 | (word(cell, 0) << 32 | cell.len() as u64) as u128
+    let &[a, b, c, d, ..] = cell else { unreachable!("a long cell has a prefix") };
+    let prefix = u32::from_le_bytes([a, b, c, d]) as u64;
+    (start as u128) << 96 | (block as u128) << 64 | (prefix << 32 | cell.len() as u64) as u128
 }
 
-#[inline(always)]
-fn word(cell: &[u8], at: usize) -> u64 {
-    let [a, b, c, d, ..] = cell[at..] else { unreachable!("a word has four bytes") };
-    u32::from_le_bytes([a, b, c, d]) as u64
-}
-
-/// The view of up to 12 bytes. Its reads overlap, so that no branch waits on a length that cannot be foreseen.
-#[inline(always)]
-fn inline(cell: &[u8]) -> u128 {
-    let &[first, ..] = cell else { return 0 };
-    let (length, end) = (cell.len(), cell.len() - 1);
-    let second = (end > 0) as usize;
-    let third = second + (end > 1) as usize;
-    let bytes = first as u64 | (cell[second] as u64) << (8 * second) | (cell[third] as u64) << (8 * third);
-    let words = select_unpredictable(length >= 4, cell, &[0; 4]);
-    let last = words.len() - 4;
-    let middle = if last < 4 { last } else { 4 };
-    let high = (word(words, middle) | word(words, last) << (8 * (last - middle))) >> (8 * (4 - middle));
-    (high as u128) << 64 | ((bytes | word(words, 0)) << 32 | length as u64) as u128
+/// Makes the view of up to 12 bytes. Its copies overlap, so that no branch waits on a length that cannot be foreseen.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_inline(cell: &[u8], view: &mut u128) {
+    assert!(is_inline(cell));
+    *view = cell.len() as u128;
+    let Some(end) = cell.len().checked_sub(1) else { return };
+    let words = select_unpredictable(cell.len() >= 4, cell, &[0; 4]);
+    let (last, from) = (words.len() - 4, words.as_ptr());
+    // SAFETY: `words` has from 4 to 12 bytes, and the view has room for 12 after the four of its length.
+    unsafe {
+        let to = (&raw mut *view).cast::<u8>().add(4);
+        *to.cast::<[u8; 4]>() = *from.cast();
+        *to.add(last / 2).cast::<[u8; 4]>() = *from.add(last / 2).cast();
+        *to.add(last).cast::<[u8; 4]>() = *from.add(last).cast();
+        (*to, *to.add(end / 2), *to.add(end)) = (cell[0], cell[end / 2], cell[end]);
+    }
 }
 
 /// The cell at `row`. It starts to load a later one, since a processor does not foresee where views point.
