@@ -168,6 +168,13 @@ impl Builder {
         }
     }
 
+    /// Lets a column of text keep views of `text`, in place of copies of its parts.
+    pub fn borrow_from(&mut self, text: &ArrayRef) {
+        if let Buffer::Text(cells) = &mut self.values {
+            cells.source = Some(text.clone());
+        }
+    }
+
     /// Adds a time in microseconds, if that is the column's unit.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push_micros(&mut self, micros: i64) -> bool {

@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
 use arrow_array::types::ByteViewType;
 use arrow_array::{ArrayRef, GenericByteViewArray};
 use arrow_buffer::{ArrowNativeType, Buffer, NullBuffer};
@@ -11,17 +12,23 @@ use super::INLINE_BYTES;
 
 /// Blocks double up to this size.
 const BLOCK_BYTES: usize = 1 << 20;
+/// Each long cell is looked for in every borrowed block.
+const MOST_BORROWED: usize = 8;
 
 /// Arrow's builder takes several times as long over a short cell.
 pub struct Cells {
     pub views: Vec<u128>,
+    /// A column of text that the cells may be parts of, until the first long one settles whether they are.
+    pub source: Option<ArrayRef>,
+    /// So many of the first blocks are the source's.
+    borrowed: usize,
     full: Vec<Buffer>,
     block: Vec<u8>,
 }
 
 impl Cells {
     pub fn new(capacity: usize) -> Self {
-        Self { views: Vec::with_capacity(capacity), full: Vec::new(), block: Vec::new() }
+        Self { views: Vec::with_capacity(capacity), source: None, borrowed: 0, full: Vec::new(), block: Vec::new() }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -35,12 +42,30 @@ impl Cells {
     }
 
     fn push_long(&mut self, cell: &[u8]) {
+        if self.source.is_some() {
+            self.borrow_for(cell);
+        }
+        if let Some(view) = view_into(&self.full[..self.borrowed], cell) {
+            return self.views.push(view);
+        }
         let length = cell.len();
         if self.block.capacity() - self.block.len() < length {
             self.next_block(length);
         }
         self.views.push(long(cell, self.full.len(), self.block.len()));
         self.block.extend_from_slice(cell);
+    }
+
+    /// Shares the source's blocks if the `first` long cell lies in them. A small part is still copied, since its view
+    /// would keep far more text than it shows.
+    #[cold]
+    fn borrow_for(&mut self, first: &[u8]) {
+        let Some(source) = self.source.take() else { return };
+        let (views, blocks) = (source.as_string_view().views(), source.as_string_view().data_buffers());
+        let whole = if self.views.len() < views.len() { views[self.views.len()] as u32 as usize } else { usize::MAX };
+        if blocks.len() <= MOST_BORROWED && first.len() >= whole / 2 && view_into(blocks, first).is_some() {
+            (self.full, self.borrowed) = (blocks.to_vec(), blocks.len());
+        }
     }
 
     #[cold]
@@ -80,6 +105,20 @@ pub fn views_of<O: ArrowNativeType>(offsets: &[O], block: &[u8]) -> Vec<u128> {
         if is_inline(cell) { write_inline(cell, &mut views[row]) } else { views[row] = long(cell, 0, start) }
     }
     views
+}
+
+/// The view of a long `cell`, if its address is inside one of the `blocks`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn view_into(blocks: &[Buffer], cell: &[u8]) -> Option<u128> {
+    let mut block = 0;
+    while block < blocks.len() {
+        let start = cell.as_ptr().addr().wrapping_sub(blocks[block].as_ptr().addr());
+        if start <= i32::MAX as usize && start + cell.len() <= blocks[block].len().min(i32::MAX as usize) {
+            return Some(long(cell, block, start));
+        }
+        block += 1;
+    }
+    None
 }
 
 #[inline(always)]
@@ -135,7 +174,33 @@ pub fn cell<T: ByteViewType>(column: &GenericByteViewArray<T>, row: usize) -> &T
 mod tests {
     use arrow_array::{Array, StringViewArray};
 
-    use crate::columns::array_of;
+    use super::*;
+    use crate::columns::{Builder, Rounding, Store, Value, array_of};
+
+    /// Checks a column of a `part` of each cell, and says whether it shares the text of the whole ones.
+    fn is_borrowed(part: fn(&str) -> &str) -> bool {
+        let whole = array_of((0..300).map(|row| format!("{row:é>3000}"))).unwrap().slice(7, 290);
+        let cells = whole.as_string_view();
+        assert!(cells.data_buffers().len() > 1);
+        let mut builder = Builder::new(&String::column_type(), 0, Rounding::Exact);
+        builder.borrow_from(&whole);
+        cells.iter().for_each(|cell| cell.map(part).store(&mut builder).unwrap());
+        let built = builder.finish();
+        built.to_data().validate_full().unwrap();
+        assert!(built.as_string_view().iter().eq(cells.iter().map(|cell| cell.map(part))));
+        built.as_string_view().data_buffers()[0].ptr_eq(&cells.data_buffers()[0])
+    }
+
+    #[test]
+    fn only_a_large_part_of_a_cell_is_borrowed() {
+        const OTHER: &str = "text from somewhere else";
+        assert!(is_borrowed(|cell| cell));
+        assert!(is_borrowed(|cell| &cell[10..]));
+        assert!(is_borrowed(|cell| if cell.ends_with('3') { OTHER } else { &cell[2..] }));
+        assert!(is_borrowed(|cell| if cell.ends_with('7') { "short" } else { &cell[2..] }));
+        assert!(!is_borrowed(|cell| &cell[..20]));
+        assert!(!is_borrowed(|cell| if cell.ends_with('7') { cell.to_owned().leak() } else { cell }));
+    }
 
     #[test]
     fn cells_of_every_length_are_as_arrow_builds_them() {

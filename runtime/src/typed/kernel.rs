@@ -66,7 +66,11 @@ impl Kernel {
         }
         let mut builders = Vec::new();
         for ty in built.unwrap_or_default() {
-            builders.push(Builder::new(ty, rows, Rounding::HalfEven));
+            let mut builder = Builder::new(ty, rows, Rounding::HalfEven);
+            if let [Type { kind: Kind::String, .. }, ..] = types {
+                builder.borrow_from(&columns[0]);
+            }
+            builders.push(builder);
         }
         // A check of a whole table gives one answer, even for no rows.
         let mut truths = if built.is_none() { vec![false; rows + 1] } else { Vec::new() };

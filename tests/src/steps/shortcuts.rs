@@ -50,6 +50,14 @@ fn a_decimal_keeps_its_value_and_loses_its_zeros() {
 }
 
 pipeline_test! {
+    test a_part_of_a_text_outlives_the_whole {
+        given t = [(v), ("  a text that is too long for a view "), ("short"), (" another text, of some length")];
+        expect t.map(v = |v| if v == "short" { "a text from somewhere else" } else { v.trim() })
+            == [(v), ("a text that is too long for a view"), ("a text from somewhere else"), ("another text, of some length")];
+        expect t.flat_map(v = |v| v.trim().split(" for ").filter(|part| part.len() > 6))
+            == [(v), ("a text that is too long"), ("another text, of some length")];
+    }
+
     test a_decimal_fills_its_column_and_no_more {
         given t = [(#[schema(decimal(4, 2))] price: Decimal), (-9.99), (9.99)];
         expect t.map(#[schema(decimal(5, 3))] more = |price| price * Decimal::TEN).select(more) == [(more), (-99.9), (99.9)];
