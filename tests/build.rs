@@ -23,7 +23,8 @@ fn main() -> io::Result<()> {
         let source = out.join(format!("{name}.md.rs"));
         fs::write(&source, rust_of(&fs::read_to_string(&page)?))?;
         let gate = if name == "files" { "#[cfg(feature = \"files\")]" } else { "" };
-        writeln!(modules, "{gate} #[path = {source:?}] mod {name}_md;").expect("a String takes any text");
+        writeln!(modules, "{gate} #[allow(dead_code)] #[path = {source:?}] mod {name}_md;")
+            .expect("a String takes any text");
     }
     fs::write(out.join("pages.rs"), modules)
 }
