@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use delta_kernel::engine::arrow_conversion::{TryIntoArrow, TryIntoKernel};
 use deltalake::DeltaTable;
-use deltalake::kernel::transaction::{CommitBuilder, CommitProperties};
-use deltalake::kernel::{Action, StructType, Transaction, cast_record_batch};
+use deltalake::kernel::transaction::{CommitBuilder, CommitProperties, PROTOCOL};
+use deltalake::kernel::{Action, StructType, StructTypeExt, Transaction, cast_record_batch};
+use deltalake::parquet::arrow::ArrowSchemaConverter;
+use deltalake::parquet::basic::{Compression, Type};
+use deltalake::parquet::file::properties::{EnabledStatistics, WriterProperties};
 use deltalake::protocol::{DeltaOperation, SaveMode};
 use deltalake::writer::{DeltaWriter, RecordBatchWriter};
 use pipeline_test::job::{self, Batch, Field, Kind, TimeUnit, quoted};
@@ -82,6 +85,29 @@ fn check_same_columns(table: &StructType, result: &StructType) -> Outcome<()> {
     .into())
 }
 
+/// A commit would refuse most such tables too, but only once their rows are written.
+fn check_writable(table: &DeltaTable) -> Outcome<()> {
+    let state = table.snapshot()?;
+    PROTOCOL.can_write_to(state.snapshot())?;
+    match state.schema().get_invariants()?.first() {
+        Some(rule) => {
+            Err(format!("column {} has an invariant, which a job cannot check", quoted(&rule.field_name)).into())
+        }
+        None => Ok(()),
+    }
+}
+
+/// Floats get no least and greatest value. Those would leave NaN out, so a filtered read would skip its file.
+fn parquet_properties(writer: &RecordBatchWriter) -> Outcome<WriterProperties> {
+    let mut properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
+    for column in ArrowSchemaConverter::new().convert(&writer.arrow_schema())?.columns() {
+        if matches!(column.physical_type(), Type::FLOAT | Type::DOUBLE) {
+            properties = properties.set_column_statistics_enabled(column.path().clone(), EnabledStatistics::None);
+        }
+    }
+    Ok(properties.build())
+}
+
 impl Target {
     /// `all` are the columns of the result.
     pub fn open(folder: &Path, all: &[Field]) -> Result<Self, Failure> {
@@ -97,11 +123,14 @@ impl Target {
             let writer = if RUNTIME.block_on(table.verify_deltatable_existence())? {
                 RUNTIME.block_on(table.load())?;
                 check_same_columns(&table.snapshot()?.schema(), &schema)?;
-                RecordBatchWriter::for_table(&table)?
+                let writer = RecordBatchWriter::for_table(&table)?;
+                check_writable(&table)?;
+                writer
             } else {
                 RecordBatchWriter::try_new(table.table_url(), Arc::new((&schema).try_into_arrow()?), None, None)?
             };
-            let writer = writer.with_target_file_size(FILE_BYTES);
+            let properties = parquet_properties(&writer)?;
+            let writer = writer.with_writer_properties(properties).with_target_file_size(FILE_BYTES);
             Ok(Self { folder: folder.into(), table, fields, positions, schema, writer, staged: Vec::new() })
         };
         open().map_err(|cause| Failure::at(folder, cause))

@@ -18,6 +18,9 @@ const BLOCK_BYTES: usize = 4 << 20;
 /// How long the other partitions wait for a block of one that has a backlog.
 const BLOCK_WAIT: Duration = Duration::from_secs(1);
 
+/// For so many surveys, which are at least a second apart, a broker may withhold the messages that it has.
+const MOST_SILENT_SURVEYS: u32 = 20;
+
 pub struct Message {
     pub offset: i64,
     /// `None` for a tombstone.
@@ -38,6 +41,8 @@ pub struct Partition {
     /// Where the broker says that it ends, and since when it has said so.
     quiet: Option<(i64, Instant)>,
     pub is_idle: bool,
+    /// How many surveys in a row have found it short of its end, with no message received.
+    silent_surveys: u32,
 }
 
 impl Partition {
@@ -52,9 +57,11 @@ impl Partition {
                 Some(Ok(message)) => {
                     self.block_bytes += message.payload_len();
                     self.block.push(Message { offset: message.offset(), value: message.payload().map(<[u8]>::to_vec) });
-                    (self.is_at_end, self.quiet, self.is_idle) = (false, None, false);
+                    (self.is_at_end, self.quiet, self.is_idle, self.silent_surveys) = (false, None, false, 0);
                 }
-                Some(Err(KafkaError::PartitionEOF(_))) => (self.is_at_end, self.backlog_since) = (true, None),
+                Some(Err(KafkaError::PartitionEOF(_))) => {
+                    (self.is_at_end, self.backlog_since, self.quiet) = (true, None, None)
+                }
                 Some(Err(error)) => return Err(error),
             }
         }
@@ -62,6 +69,17 @@ impl Partition {
             self.backlog_since.take_if(|since| since.elapsed() > BLOCK_WAIT);
         }
         Ok(())
+    }
+
+    /// Takes note of where the broker says that it ends, if it was asked and has answered.
+    fn survey(&mut self, end: Option<i64>, idle: Duration) {
+        // The end has moved, and nothing has arrived to say so.
+        self.is_at_end &= self.quiet.is_none_or(|(before, _)| end.is_none_or(|end| end <= before));
+        let since = self.quiet.filter(|quiet| Some(quiet.0) == end).map_or_else(Instant::now, |quiet| quiet.1);
+        self.quiet = end.filter(|_| self.is_at_end).map(|end| (end, since));
+        self.is_idle = self.quiet.is_some() && since.elapsed() >= idle;
+        let is_silent = !self.is_at_end && self.block.is_empty();
+        self.silent_surveys = if is_silent { self.silent_surveys + 1 } else { 0 };
     }
 
     /// Whether it has messages, or is about to.
@@ -130,6 +148,7 @@ impl Topic {
                 is_at_end,
                 quiet,
                 is_idle,
+                silent_surveys: 0,
             });
         }
         if assigned.count() > 0 {
@@ -164,12 +183,15 @@ impl Topic {
         let ends = self.add_partitions(&[]).and_then(|()| self.ends());
         for (number, partition) in self.partitions.iter_mut().enumerate() {
             let end = ends.as_ref().ok().and_then(|ends| ends.find_partition(&self.name, number as i32));
-            let end = end.and_then(|end| end.offset().to_raw()).filter(|&end| end >= 0);
-            let since = partition.quiet.filter(|quiet| Some(quiet.0) == end).map_or_else(Instant::now, |quiet| quiet.1);
-            partition.quiet = end.map(|end| (end, since));
-            partition.is_idle = end.is_some() && since.elapsed() >= idle;
+            partition.survey(end.and_then(|end| end.offset().to_raw()).filter(|&end| end >= 0), idle);
         }
-        ends.map(drop)
+        ends?;
+        // librdkafka tries a failed fetch again for ever, and says nothing.
+        let Some(number) = self.partitions.iter().position(|it| it.silent_surveys > MOST_SILENT_SURVEYS) else {
+            return Ok(());
+        };
+        let cause = format!("the broker answers, but sends no message from offset {}", self.partitions[number].next);
+        Err(self.client.failure(&format!("cannot read partition {number} of `{}`", self.name), &cause))
     }
 
     /// Where each partition that is caught up ends.

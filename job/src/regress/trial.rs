@@ -14,7 +14,7 @@ use super::results::{Comparison, JOB_LOG, Results};
 use super::{process, usual_stream};
 use crate::address::{Address, check_brokers};
 use crate::kafka::{Client, ScratchTopic, Settings};
-use crate::program::{Program, complain};
+use crate::program::Program;
 use crate::{Delta, Failure, messages, reading, slot, streaming, writing};
 
 /// How much of the end of a job's output is kept, and how much of that is in a message.
@@ -52,7 +52,7 @@ pub fn run(
         if !matches.contains_id("job")
             && let Some(problem) = streaming::endless_problem(&PartitionedPlan::new(plan)?)
         {
-            complain("warning", &format!("`run` refuses this pipeline: {problem}"));
+            return Err(Failure::Run(format!("`run` refuses this pipeline: {problem}")));
         }
     }
     let cases =
@@ -217,13 +217,14 @@ fn run_logged(
 /// The rows of the job's table, which must have just these columns.
 fn table_rows(folder: &Path, site: &'static job::Site, fields: &[Field]) -> Result<Vec<Batch>, String> {
     let about = |error: pipeline_test::Error| error.to_string().replace(&*folder.to_string_lossy(), "the job's table");
-    let plan = Delta::new(folder).flow(site, fields, true).map_err(about)?.plan;
-    if let Some(extra) = plan.fields.iter().find(|found| fields.iter().all(|field| field.name != found.name)) {
+    // An input's `userId` serves for `user_id`, but to the readers of a Delta table only letter case is the same.
+    let is_known = |found: &Field| fields.iter().any(|it| it.outside_name().eq_ignore_ascii_case(found.outside_name()));
+    let as_found = Delta::new(folder).flow(site, &[], true).map_err(about)?.plan;
+    if let Some(extra) = as_found.fields.iter().find(|found| !is_known(found)) {
         return Err(format!(
             "the job's table has a column {}, which the result does not",
             quoted(extra.outside_name())
         ));
     }
-    let positions: Vec<_> = fields.iter().map(|field| plan.position(&field.name)).collect();
-    Ok(rows_of(&plan).map_err(about)?.iter().map(|batch| batch.project(&positions)).collect())
+    rows_of(&Delta::new(folder).flow(site, fields, false).map_err(about)?.plan).map_err(about)
 }

@@ -103,7 +103,7 @@ impl<'a> Job<'a> {
         if has_more { Err(Failure::at(&self.store.path, problem)) } else { Ok(()) }
     }
 
-    /// Whether a broker is out of reach. A job with no end waits for it.
+    /// Whether a broker is out of reach, or withholds messages. A job with no end waits for it.
     fn survey(&mut self, was_cut_off: bool) -> Result<bool, Failure> {
         let surveys: Vec<_> = self.inlets.iter_mut().map(|inlet| inlet.topic.survey(self.pace.idle)).collect();
         let Some(failure) = surveys.into_iter().find_map(Result::err) else { return Ok(false) };

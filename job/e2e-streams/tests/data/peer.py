@@ -1,5 +1,6 @@
 """Other people's libraries, as a check on ours. The rows here are those of every.jsonl."""
 
+import json
 import os
 import sys
 from datetime import date, datetime, timezone
@@ -9,8 +10,10 @@ from pathlib import Path
 
 import fastavro
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import thriftpy2
-from confluent_kafka import OFFSET_BEGINNING, Consumer, TopicPartition
+from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
 from deltalake import DeltaTable, write_deltalake
 from thriftpy2.protocol import TBinaryProtocolFactory, TCompactProtocolFactory
 from thriftpy2.utils import deserialize, serialize
@@ -80,6 +83,45 @@ def write_table(folder):
     DeltaTable(folder).delete("id % 2 = 0")
 
 
+def write_tables_with_features():
+    rows = pa.table({"id": [1, 2, 3]})
+    write_deltalake("mapping", rows, configuration={"delta.columnMapping.mode": "name"})
+    write_deltalake("constraint", rows)
+    DeltaTable("constraint").alter.add_constraint({"positive": "id > 0"})
+    invariant = {"delta.invariants": json.dumps({"expression": {"expression": "id > 0"}})}
+    DeltaTable.create("invariant", pa.schema([pa.field("id", pa.int64(), metadata=invariant)]))
+
+    # `deltalake` deletes a row by writing its file anew, so this commit is spelled out. It deletes the second row.
+    write_deltalake("vectors", rows, configuration={"delta.enableDeletionVectors": "true"})
+    first, second = (Path(f"vectors/_delta_log/{version:020}.json") for version in (0, 1))
+    (add,) = (action["add"] for action in map(json.loads, first.read_text().splitlines()) if "add" in action)
+    vector = dict(storageType="i", pathOrInlineDv="^Bg9^0rr910000000000iXQKl0rr91000005c8Xg0rr91", sizeInBytes=34, cardinality=1)
+    actions = [{"remove": {"path": add["path"], "dataChange": True}}, {"add": {**add, "deletionVector": vector}}]
+    second.write_text("\n".join(map(json.dumps, actions)))
+
+
+def create_table_with_checkpoints(folder):
+    DeltaTable.create(folder, pa.schema([pa.field("id", pa.int64())]), configuration={"delta.checkpointInterval": "3"})
+
+
+def write_nan(file):
+    ratios = [1.0, float("nan")]
+    pq.write_table(pa.table({"id": [1, 2], "ratio": ratios, "inner": [{"ratio": ratio} for ratio in ratios]}), file)
+
+
+def check_nan(folder):
+    for column in (pc.field("ratio"), pc.field("inner", "ratio")):
+        assert DeltaTable(folder).to_pyarrow_dataset().to_table(filter=column != 1.0)["id"].to_pylist() == [2]
+
+
+def send_compressed(url, codec, message):
+    broker, topic = url.removeprefix("kafka://").split("/")
+    producer = Producer({"bootstrap.servers": broker, "compression.type": codec})
+    # A batch that would not shrink is sent as it is.
+    producer.produce(topic, message + " " * 1000, partition=0)
+    assert producer.flush(10) == 0
+
+
 def write_ids(*ids):
     """Appends to the table of a `regress` run."""
     write_deltalake(os.environ["REGRESS_TABLE"], pa.table({"id": [int(id) for id in ids]}), mode="append")
@@ -87,6 +129,10 @@ def write_ids(*ids):
 
 def write_other_column():
     write_deltalake(os.environ["REGRESS_TABLE"], pa.table({"id": [1, 2], "loaded": [True, True]}))
+
+
+def write_renamed_column():
+    write_deltalake(os.environ["REGRESS_TABLE"], pa.table({"i_d": [1, 2]}))
 
 
 globals()[sys.argv[1]](*sys.argv[2:])

@@ -57,6 +57,35 @@ fn a_job_keeps_the_partitions_of_a_table() {
     assert_eq!(sorted(&folder.run("job passed run --events delta://theirs")), ["id,shop", "8,x y/z", "9,"]);
 }
 
+#[test]
+fn deletion_vectors_and_column_mapping_are_read() {
+    let folder = Folder::new();
+    folder.run("python3 $DATA/peer.py write_tables_with_features");
+    assert_eq!(sorted(&folder.run("job copy run --events delta://vectors")), ["id", "1", "3"]);
+    assert_eq!(sorted(&folder.run("job copy run --events delta://mapping")), ["id", "1", "2", "3"]);
+}
+
+#[test]
+fn a_table_with_rules_is_refused_before_a_row_is_written() {
+    let folder = Folder::new().with("a.csv", "id\n-1\n");
+    folder.run("python3 $DATA/peer.py write_tables_with_features");
+    for (table, part) in
+        [("invariant", "has an invariant"), ("constraint", "Constraints"), ("mapping", "mapping is not")]
+    {
+        let before = folder.names(table);
+        folder.fails(&format!("job copy run --events a.csv --output delta://{table}"), 1, &[part]);
+        assert_eq!(folder.names(table), before);
+    }
+}
+
+#[test]
+fn a_filtered_read_finds_nan() {
+    let folder = Folder::new();
+    folder.run("python3 $DATA/peer.py write_nan theirs.parquet");
+    folder.run("job passed run --events theirs.parquet --output delta://ours");
+    folder.run("python3 $DATA/peer.py check_nan ours");
+}
+
 pipeline_test! {
     test a_table_is_an_input_of_a_test {
         let folder = pythons_table();

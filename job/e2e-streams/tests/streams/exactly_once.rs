@@ -95,3 +95,16 @@ fn a_checkpoint_of_format_version_1_still_opens() {
     ));
     assert_eq!(folder.rows::<Count>("out"), [count(0, "a", 1), count(0, "b", 2)]);
 }
+
+#[test]
+fn the_number_of_a_commit_outlives_the_log_that_had_it() {
+    let (folder, topic) = (Folder::new(), Topic::new(1));
+    folder.run("python3 $DATA/peer.py create_table_with_checkpoints out");
+    for id in [1, 2] {
+        folder.run(&stream("copy", topic.send(0, ids([id])), "--at-end stop"));
+    }
+    folder.run("ls out/_delta_log/*2.checkpoint.parquet && REGRESS_TABLE=out python3 $DATA/peer.py write_ids 0");
+    folder.run("rm out/_delta_log/*[012].json");
+    folder.run(&stream("copy", topic.send(0, ids([3])), "--at-end stop"));
+    assert_eq!(folder.run("(job copy run --events delta://out) | tail -n +2 | sort | xargs"), "0 1 2 3\n");
+}

@@ -61,3 +61,13 @@ fn no_message_settles_how_another_is_read() {
     folder.fails(&stream("per_minute", &topic, ""), 1, &["offset 1", "can be read in two ways"]);
     folder.run(&stream("per_minute", &topic, "--dates day_first --at-end stop"));
 }
+
+#[test]
+fn compressed_batches_are_read() {
+    let (folder, topic) = (Folder::new(), Topic::new(1));
+    for (id, codec) in ["gzip", "lz4", "zstd"].into_iter().enumerate() {
+        folder.run(&format!(r#"python3 $DATA/peer.py send_compressed {} {codec} '{{"id":{id}}}'"#, topic.url));
+    }
+    folder.run(&stream("copy", &topic, "--at-end stop"));
+    assert_eq!(folder.ids("out"), [0, 1, 2]);
+}

@@ -58,6 +58,13 @@ fn a_run_that_could_prove_nothing_fails() {
 }
 
 #[test]
+fn a_pipeline_that_run_refuses_does_not_pass() {
+    let folder = Folder::new().with("clicks.jsonl", &click(0, "a")).with("one.csv", "n\n1\n");
+    folder.fails(&regress("unclocked", "refused", "--events clicks.jsonl --expect one.csv"), 1, &["`run` refuses"]);
+    assert_ended(&folder, "refused", "_FAILED");
+}
+
+#[test]
 fn a_run_id_is_a_plain_name() {
     let folder = folder();
     for id in ["..", "../up", "a/b", "''", ".hidden", "'a b'", &"a".repeat(101)] {
@@ -109,6 +116,7 @@ fn another_job_passes_only_if_its_table_is_right_once_all_of_it_has_ended() {
     assert_ended(&folder, "other", "_SUCCESS");
     folder.fails(&job("$write write_ids 1 2; echo broken; exit 3"), 1, &["exit status: 3", "broken"]);
     folder.fails(&job("$write write_other_column"), 1, &["has a column `loaded`"]);
+    folder.fails(&job("$write write_renamed_column"), 1, &["has a column `i_d`"]);
     folder.fails(&job("$write write_ids 1 2; (sleep 1; setsid $write write_ids 2 &) >/dev/null 2>&1 &"), 1, &["extra"]);
     folder.fails(&regress("copy", "other", &format!("{IDS} --job ./absent")), 1, &["./absent: cannot run it"]);
     assert_ended(&folder, "other", "_FAILED");

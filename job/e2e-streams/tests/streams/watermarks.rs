@@ -51,3 +51,20 @@ fn a_broker_that_is_away_makes_no_partition_idle() {
     assert!(code == Some(0) && stderr.contains("the job keeps trying"), "{stderr}");
     assert_eq!(folder.rows::<Count>("out")[1], count(1, "b", 2));
 }
+
+/// Tansu takes a batch in Snappy, and then fails each fetch of it.
+#[test]
+fn messages_that_the_broker_withholds_make_no_partition_idle_and_no_job_hang() {
+    let (folder, address) = (Folder::new(), free_address());
+    let (_broker, topic) = (tansu(&folder, &address), Topic::on(&address, "clicks".into(), 2));
+    topic.send(0, [click(0, "a"), click(70, "a")]).send(1, [click(70, "b"), click(200, "b")]);
+    let endless = folder.start(&stream("per_minute", &topic, "--idle 12s --commit-every 10ms"));
+    wait_until(|| folder.rows::<Count>("out") == [count(0, "a", 1)]);
+    // For a survey to see the old end.
+    std::thread::sleep(Duration::from_secs(2));
+    folder.run(&format!("python3 $DATA/peer.py send_compressed {} snappy '{}'", topic.url, click(80, "a")));
+
+    Folder::new().fails(&stream("per_minute", &topic, "--at-end stop"), 1, &["partition 0", "sends no message"]);
+    assert_eq!(endless.signalled(Signal::INT).0, Some(0));
+    assert_eq!(folder.rows::<Count>("out"), [count(0, "a", 1)]);
+}
