@@ -1,7 +1,7 @@
 //! Asks for memory before it is read. No result depends on it.
 
 /// Up to this many bytes stay in the cache unasked.
-const CACHED_BYTES: usize = super::tuned(8 << 20, 64);
+const CACHED_BYTES: usize = super::tuned(4 << 20, 64);
 
 #[inline(always)]
 pub fn outgrows_cache<T>(cells: &[T]) -> bool {
