@@ -34,3 +34,18 @@ fn a_missing_input_or_a_guarded_output_is_an_error() {
     assert!(error.message().contains("also an input"), "{error}");
     assert_eq!(folder.read("sales.csv"), SALES);
 }
+
+pipeline! {
+    /// `shop` is read of the first table, but not of the union.
+    fn with_northern(first: { shop: String, units: i64 }, second: { shop: String, units: i64 }) -> Table<Units> {
+        flow northern = first.filter(|shop| shop == "north").select(units);
+        first.union(second).group_by(units).over(n = count()).semi_join(northern, units).sort_by(units).select(units)
+    }
+}
+
+#[test]
+fn a_union_of_files_may_have_a_side_that_is_read_elsewhere() {
+    let folder = Folder::new();
+    let sales = || Files::new(folder.path("sales.csv"));
+    assert_eq!(with_northern(sales(), sales()).rows::<Units>().unwrap(), [2, 2, 5, 5].map(|units| Units { units }));
+}
