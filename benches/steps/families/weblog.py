@@ -156,7 +156,7 @@ def from_parquet(name, file, visits):
 
 def example(name, log):
     peers = {"duckdb": example_on_duckdb, "polars": example_on_polars, "datafusion": on_datafusion(example_sql("hits"))}
-    return Workload(f"the web-log example from {name}", "example", files={"path": log}, target=1, **peers)
+    return Workload(f"the web-log example from {name}", "example", files={"path": log}, target=2, **peers)
 
 
 LOGS = {"TSV": log_as_tsv, "Parquet": log_as_parquet}
