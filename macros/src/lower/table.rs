@@ -311,19 +311,18 @@ impl Lowering<'_> {
                 quote!(__Row(#(#cells),*))
             });
             let rows: Vec<_> = rows.collect();
-            let apart = |code| if written.rows.len() > ROWS_PER_CHUNK { quote!(__pt::apart(|| #code);) } else { code };
             if let Some(packed) = packed {
-                let checked = apart(quote!({ let _ = [#(#rows),*]; }));
-                return quote!(if false { #checked } #writer.packed(#count, #packed););
+                return quote!(if false { let _ = [#(#rows),*]; } #writer.packed(#count, #packed););
             }
-            apart(quote!({
+            let code = quote!({
                 let __rows = [#(#rows),*];
                 let mut __next = 0;
                 while __next < #count {
                     #writer.row(&[#(__rows[__next].#positions.0),*]);
                     __next += 1;
                 }
-            }))
+            });
+            if written.rows.len() > ROWS_PER_CHUNK { quote!(__pt::apart(|| #code);) } else { code }
         };
         let chunks: Vec<_> = written.rows.chunks(ROWS_PER_CHUNK).map(&mut chunk).collect();
         self.emit(quote!({ #[allow(dead_code)] struct __Row<#(#types),*>(#(__pt::Cell<#types>),*); #(#chunks)* }));

@@ -116,3 +116,19 @@ fn a_cell_that_does_not_fit_is_named() {
     };
     assert_eq!(cases.into_iter().filter_map(lacks).collect::<Vec<_>>(), [""; 0]);
 }
+
+pipeline_test! {
+    /// A table of plain literals reaches the runtime as bytes, and one with any expression as values.
+    test literals_mean_what_rust_says {
+        given t = [
+            (n: i64, large: u64, text: String, raw: Bytes, flag: Option<bool>, wait: TimeDelta, ratio: f64),
+            (-0x10, 18_446_744_073_709_551_615, "é\n\u{1F600}3:\"", b"\xff\0", Some(true), -1.5h, -1e3),
+            (0b11, 0o17, r#"a"b\n"#, br"\x", null, 30s, 1_0),
+        ];
+        expect t == [
+            (n, large, text, raw, flag, wait, ratio),
+            (-16_i64, u64::MAX, "é\n😀3:\"", Bytes::from(vec![255, 0]), true, TimeDelta::minutes(-90), -1000_f64),
+            (3_i64, 15_u64, "a\"b\\n", Bytes::from(vec![92, 120]), null, TimeDelta::seconds(30), 10_f64),
+        ];
+    }
+}
