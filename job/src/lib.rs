@@ -18,6 +18,8 @@ mod signals;
 mod slot;
 #[cfg(feature = "kafka")]
 mod streaming;
+#[cfg(feature = "kafka")]
+mod whole;
 mod writing;
 
 use std::fmt::Display;

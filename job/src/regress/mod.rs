@@ -14,14 +14,12 @@ use self::results::Results;
 use crate::kafka::Settings;
 use crate::parameter::time_span;
 use crate::program::{Program, print};
+use crate::streaming::option;
 use crate::{Failure, reading, signals};
 
 const MOST_PARTITIONS: i64 = 1000;
 
 pub fn options() -> impl Iterator<Item = Arg> {
-    let option = |name: &'static str, value: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name(value).help(help)
-    };
     let path = |name, value, help| option(name, value, help).value_parser(value_parser!(PathBuf)).required(true);
     let tolerance = |word: &str| {
         word.parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0).ok_or("it is a number from 0 up")

@@ -1,15 +1,14 @@
 //! The folder in which a run leaves its reports, and last of all its marker.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
-use atomic_write_file::AtomicWriteFile;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::Failure;
 use crate::address::is_plain;
+use crate::{Failure, whole};
 
 const SUCCESS: &str = "_SUCCESS";
 const FAILED: &str = "_FAILED";
@@ -70,12 +69,7 @@ impl Results {
 
     pub fn write(&self, name: &str, text: &str) -> Result<PathBuf, Failure> {
         let path = self.folder.join(name);
-        let write = || {
-            let mut file = AtomicWriteFile::open(&path)?;
-            file.write_all(text.as_bytes())?;
-            file.commit()
-        };
-        write().map_err(|cause| Failure::at(&path, cause)).map(|()| path)
+        whole::write(&path, text.as_bytes()).map(|()| path)
     }
 
     /// Writes the reports and then the marker, whose path it gives.

@@ -3,13 +3,12 @@
 //! It is a line with `MAGIC` and the version, a line of JSON, the state of each result, and a CRC-32 of all that.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 
-use crate::Failure;
+use crate::{Failure, whole};
 
 const MAGIC: &str = "pipeline-test job checkpoint ";
 const VERSION: &str = "1";
@@ -124,11 +123,6 @@ impl Store {
     }
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<(), Failure> {
-        let save = || {
-            let mut file = AtomicWriteFile::open(&self.path)?;
-            file.write_all(&checkpoint.to_bytes())?;
-            file.commit()
-        };
-        save().map_err(|cause| Failure::at(&self.path, cause))
+        whole::write(&self.path, &checkpoint.to_bytes())
     }
 }

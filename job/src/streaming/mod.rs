@@ -25,10 +25,11 @@ use crate::parameter::time_span;
 use crate::slot::{self, Taken};
 use crate::{Failure, delta, messages, reading, writing};
 
+pub fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
 pub fn options() -> impl Iterator<Item = Arg> {
-    let option = |name: &'static str, value: &'static str, help: &'static str| {
-        Arg::new(name).long(name).value_name(value).help(help)
-    };
     let path = |name, value, help| option(name, value, help).value_parser(value_parser!(PathBuf));
     let span =
         |name, usual: &'static str, help| option(name, "DURATION", help).value_parser(time_span).default_value(usual);
