@@ -65,6 +65,19 @@ fn a_pipeline_that_run_refuses_does_not_pass() {
 }
 
 #[test]
+fn a_trailing_separator_is_no_expected_column() {
+    let folder = folder().with("right.csv", "id,\n1,\n2,\n").with("wrong.csv", "id,\n1,\n3,\n");
+    folder.run(&regress("copy", "trailing", "--events ids.csv --expect right.csv"));
+    folder.fails(&regress("copy", "trailing", "--events ids.csv --expect wrong.csv"), 1, &["wrong.csv:3"]);
+}
+
+#[test]
+fn a_lone_carriage_return_ends_a_line_of_settings() {
+    let folder = folder().with("kafka.properties", "# a comment\rsecurity.protocol=none\r");
+    folder.fails(&regress("copy", "returns", IDS), 1, &["line 2 has a value that `security.protocol` does not take"]);
+}
+
+#[test]
 fn a_run_id_is_a_plain_name() {
     let folder = folder();
     for id in ["..", "../up", "a/b", "''", ".hidden", "'a b'", &"a".repeat(101)] {
