@@ -12,3 +12,6 @@ pub mod sessions;
 pub mod shop;
 #[rustfmt::skip]
 pub mod weblog;
+
+#[cfg(all(test, feature = "datafusion"))]
+pipeline_test_job::test_on_datafusion!();

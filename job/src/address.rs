@@ -15,16 +15,16 @@ fn needs(feature: &str, is_on: bool) -> Result<(), Failure> {
     if is_on { Ok(()) } else { Err(Failure::Usage(format!("{feature}:// needs the feature `{feature}`; {fix}"))) }
 }
 
+pub fn is_host_and_port(address: &str) -> bool {
+    let is_host = |host: &str| host.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._[]:".contains(letter));
+    address
+        .rsplit_once(':')
+        .is_some_and(|(host, port)| !host.is_empty() && is_host(host) && port.parse::<u16>().is_ok())
+}
+
 /// Refuses what is no `HOST:PORT,…`. It never repeats the text, which may hold a password.
 pub fn check_brokers(brokers: &str) -> Result<(), Failure> {
-    let is_broker = |broker: &str| {
-        let is_host =
-            |host: &str| host.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._[]:".contains(letter));
-        broker
-            .rsplit_once(':')
-            .is_some_and(|(host, port)| !host.is_empty() && is_host(host) && port.parse::<u16>().is_ok())
-    };
-    if brokers.split(',').all(is_broker) {
+    if brokers.split(',').all(is_host_and_port) {
         return Ok(());
     }
     Err(Failure::Usage(

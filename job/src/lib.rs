@@ -1,21 +1,32 @@
 //! A tested pipeline as a program. See [`main!`], and `docs/jobs.md` in the repository.
 
 mod address;
+#[cfg(feature = "cluster")]
+mod cluster;
 #[cfg(feature = "delta")]
 mod delta;
+#[cfg(feature = "cluster")]
+mod engines;
 #[cfg(feature = "kafka")]
 mod kafka;
+#[cfg(feature = "cluster")]
+mod lowering;
 #[cfg(feature = "kafka")]
 mod messages;
+#[cfg(any(feature = "cluster", feature = "kafka"))]
+mod options;
 mod parameter;
 mod program;
 mod progress;
 mod reading;
 #[cfg(feature = "kafka")]
 mod regress;
-#[cfg(feature = "kafka")]
+mod runner;
+#[cfg(any(feature = "cluster", feature = "kafka"))]
 mod signals;
 mod slot;
+#[cfg(feature = "cluster")]
+mod spilling;
 #[cfg(feature = "kafka")]
 mod streaming;
 #[cfg(feature = "kafka")]
@@ -27,8 +38,12 @@ use std::fmt::Display;
 #[cfg(feature = "delta")]
 pub use delta::Delta;
 use pipeline_test::job::{Unfit, harmless};
+#[cfg(feature = "cluster")]
+pub use spilling::DataFusion;
 
-/// Writes a `main` that runs a pipeline, with the commands `run` and `explain`, and with the feature `kafka` `regress`.
+/// Writes a `main` that runs a pipeline, with the commands `run` and `explain`.
+///
+/// The feature `kafka` adds the command `regress`, and `cluster` adds `scheduler` and `executor`.
 ///
 /// Each parameter of the pipeline is an option, and its doc comment heads `--help`.
 ///
@@ -50,6 +65,27 @@ macro_rules! main {
     ($($pipeline:tt)*) => { $crate::__private::program! { $crate { $($pipeline)* } } };
 }
 
+/// Makes every test of the crate compute its tables on DataFusion. It needs the feature `cluster`.
+///
+/// Reruns and generated cases run there too. Streams stay on the embedded engine.
+///
+/// ```
+/// #[cfg(all(test, feature = "datafusion"))]
+/// pipeline_test_job::test_on_datafusion!();
+/// ```
+#[cfg(feature = "cluster")]
+#[macro_export]
+macro_rules! test_on_datafusion {
+    () => {
+        $crate::__private::ctor! {
+            #[ctor(unsafe, anonymous)]
+            fn test_on_datafusion() {
+                $crate::__private::test_on_datafusion();
+            }
+        }
+    };
+}
+
 /// Why a program ends without a result.
 #[doc(hidden)]
 pub enum Failure {
@@ -58,7 +94,7 @@ pub enum Failure {
     Run(String),
 }
 
-#[cfg(feature = "delta")]
+#[cfg(any(feature = "cluster", feature = "delta"))]
 impl Failure {
     /// What went wrong with a file or a folder.
     fn at(path: &std::path::Path, cause: impl Display) -> Self {
@@ -87,6 +123,12 @@ impl From<pipeline_test::Error> for Failure {
     }
 }
 
+impl From<Failure> for pipeline_test::Error {
+    fn from(failure: Failure) -> Self {
+        Self::table(None, failure.to_string())
+    }
+}
+
 /// What the expansion uses. It changes without notice.
 #[doc(hidden)]
 pub mod __private {
@@ -95,4 +137,6 @@ pub mod __private {
 
     pub use crate::program::Program;
     pub use crate::slot::{Slot, TableSlot};
+    #[cfg(feature = "cluster")]
+    pub use {crate::spilling::test_on_datafusion, ctor::declarative::ctor};
 }

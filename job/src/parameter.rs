@@ -122,7 +122,7 @@ fn duration(word: &str) -> Option<Literal> {
 }
 
 /// A length of time for one of the program's own options.
-#[cfg(feature = "kafka")]
+#[cfg(any(feature = "cluster", feature = "kafka"))]
 pub fn time_span(word: &str) -> Result<std::time::Duration, String> {
     let span: TimeDelta = from_literal(duration(word), word, "a duration such as 30s")?;
     span.to_std().map_err(|_| format!("{word:?} is negative"))

@@ -7,8 +7,11 @@ use clap::{Arg, ArgMatches, Command};
 use pipeline_test::job::{Output, catch, harmless};
 
 use crate::address::Address;
+use crate::runner::Runner;
 use crate::slot::{self, Arguments, Described, Taken};
 use crate::{Failure, reading, writing};
+#[cfg(feature = "cluster")]
+use crate::{cluster, engines};
 #[cfg(feature = "kafka")]
 use crate::{regress, streaming};
 
@@ -47,6 +50,8 @@ fn own_options(results: usize) -> impl Iterator<Item = Arg> {
     let options = writing::options(results).chain(reading::options());
     #[cfg(feature = "kafka")]
     let options = options.chain(streaming::options());
+    #[cfg(feature = "cluster")]
+    let options = options.chain(engines::options());
     options
 }
 
@@ -58,12 +63,25 @@ pub fn has_option(long: &str) -> bool {
     long == "help" || options.any(|option| option.get_id() == long)
 }
 
+/// Says which feature brings a word that this build does not know.
+fn with_missing_feature(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue};
+    let word =
+        error.get(ContextKind::InvalidArg).or(error.get(ContextKind::InvalidSubcommand)).map(ToString::to_string);
+    let of_cluster = ["--engine", "--memory", "--cluster", "--partitions", "scheduler", "executor"];
+    if !cfg!(feature = "cluster") && word.is_some_and(|word| of_cluster.contains(&word.as_str())) {
+        let tip = "it needs the feature `cluster`; add `features = [\"cluster\"]` to pipeline-test-job in Cargo.toml";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
+
 impl Program<'_> {
     pub fn main(&self) -> ExitCode {
         let matches = self.command().try_get_matches().unwrap_or_else(|error| {
             #[cfg(feature = "kafka")]
             regress::record_refusal(&error);
-            error.exit()
+            with_missing_feature(error).exit()
         });
         std::panic::set_hook(Box::new(|panic| {
             let place = panic.location().map_or_else(String::new, |place| format!(" (a panic at {place})"));
@@ -73,6 +91,13 @@ impl Program<'_> {
             Some(("run", matches)) => self.run(matches),
             #[cfg(feature = "kafka")]
             Some(("regress", matches)) => regress::run(self, matches),
+            #[cfg(feature = "cluster")]
+            Some(("scheduler", matches)) => cluster::scheduler::run(matches),
+            #[cfg(feature = "cluster")]
+            Some(("executor", matches)) => {
+                self.warn_if_wrapping();
+                cluster::executor::run(self, matches)
+            }
             Some((_, matches)) => self.explain(matches),
             None => unreachable!("a command is required"),
         }));
@@ -90,7 +115,7 @@ impl Program<'_> {
         self.parameters.iter().filter_map(|parameter| parameter.table).collect()
     }
 
-    fn command(&self) -> Command {
+    pub(crate) fn command(&self) -> Command {
         let options = || self.parameters.iter().map(|parameter| parameter.option.clone());
         let results = self.results.iter().map(|columns| format!("\n  {columns}")).collect::<String>();
         let mut run = Command::new("run")
@@ -108,15 +133,29 @@ impl Program<'_> {
         let program = program.subcommands([run, explain]);
         #[cfg(feature = "kafka")]
         let program = program.subcommand(regress::command(self));
+        #[cfg(feature = "cluster")]
+        let program = program.subcommands([cluster::scheduler::command(), cluster::executor::command()]);
         program.subcommand_required(true).arg_required_else_help(true).disable_help_subcommand(true)
     }
 
     /// The results, which are yet to run, and the tables that they read. Those in `streams` are streams.
     pub(crate) fn plan(&self, matches: &ArgMatches, streams: &[&'static str]) -> Result<(Vec<Output>, Taken), Failure> {
-        reading::check_tables(&self.tables(), matches)?;
-        let arguments = Arguments { matches, streams, taken: Default::default() };
-        let outputs = (self.call)(&arguments)?;
-        Ok((outputs, arguments.taken.take()))
+        self.called(&Arguments::new(matches, streams))
+    }
+
+    /// The same for a run on a cluster, whose processes all read the tables that `pins` has or gets.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn plan_pinned(
+        &self,
+        matches: &ArgMatches,
+        pins: &cluster::Pins,
+    ) -> Result<(Vec<Output>, Taken), Failure> {
+        self.called(&Arguments { pins: Some(pins), ..Arguments::new(matches, &[]) })
+    }
+
+    fn called(&self, arguments: &Arguments<'_>) -> Result<(Vec<Output>, Taken), Failure> {
+        reading::check_tables(&self.tables(), arguments.matches)?;
+        Ok(((self.call)(arguments)?, arguments.taken.take()))
     }
 
     /// The tables for which a topic is given.
@@ -155,19 +194,29 @@ impl Program<'_> {
         print(&sections.join("\n"))
     }
 
-    fn run(&self, matches: &ArgMatches) -> Result<(), Failure> {
-        let topics = self.topics(matches)?;
-        #[cfg(feature = "kafka")]
-        streaming::check_options(matches, !topics.is_empty())?;
-        let destination = writing::Destination::new(matches, self.results.len());
-        let destination = if topics.is_empty() { Some(destination?) } else { None };
+    fn warn_if_wrapping(&self) {
         if cfg!(panic = "unwind") && catch(|| (self.add)(u8::MAX, 1)).is_ok() {
             let advice = "set `overflow-checks = true` under `[profile.release]` in Cargo.toml";
             complain("warning", &format!("arithmetic that fails in a test wraps around in this build; {advice}"));
         }
+    }
+
+    fn run(&self, matches: &ArgMatches) -> Result<(), Failure> {
+        let topics = self.topics(matches)?;
+        #[cfg(feature = "kafka")]
+        streaming::check_options(matches, !topics.is_empty())?;
+        #[cfg(feature = "cluster")]
+        engines::check_options(matches, !topics.is_empty())?;
+        let destination = writing::Destination::new(matches, self.results.len());
+        let destination = if topics.is_empty() { Some(destination?) } else { None };
+        self.warn_if_wrapping();
+        #[cfg(feature = "cluster")]
+        if engines::is_chosen(matches) {
+            return engines::run(self, matches, destination.expect("a topic was refused"));
+        }
         let (outputs, taken) = self.plan(matches, &topics)?;
         match destination {
-            Some(destination) => destination.write(outputs, &taken),
+            Some(destination) => destination.write(&Runner::Embedded, outputs, &taken),
             #[cfg(feature = "kafka")]
             None => streaming::run(self.name, &outputs, &taken, matches),
             #[cfg(not(feature = "kafka"))]

@@ -11,7 +11,8 @@ const INTERVAL: Duration = Duration::from_millis(250);
 const CLEAR: &str = "\r\x1b[K";
 
 /// Does `work`. Meanwhile, if standard error is a terminal, shows how many rows of `tables` have been read.
-pub fn during<T>(tables: &[Files], work: impl FnOnce() -> T) -> T {
+/// Without them it shows only the time.
+pub fn during<T>(tables: Option<&[Files]>, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
     }
@@ -22,8 +23,11 @@ pub fn during<T>(tables: &[Files], work: impl FnOnce() -> T) -> T {
             // A terminal that has gone away is no reason to stop.
             let show = |text: &str| drop(io::stderr().write_all(format!("{CLEAR}{text}").as_bytes()));
             while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                let rows: u64 = tables.iter().map(Files::rows_read).sum();
-                show(&format!("{} rows read in {} s", grouped(rows), start.elapsed().as_secs()));
+                let seconds = start.elapsed().as_secs();
+                show(&match tables.map(|tables| tables.iter().map(Files::rows_read).sum()) {
+                    Some(rows) => format!("{} rows read in {seconds} s", grouped(rows)),
+                    None => format!("running for {seconds} s"),
+                });
             }
             show("");
         });

@@ -46,6 +46,21 @@ pub struct Arguments<'a> {
     /// The tables that are streams.
     pub(crate) streams: &'a [&'static str],
     pub(crate) taken: Rc<RefCell<Taken>>,
+    /// Set for a run on a cluster.
+    #[cfg(feature = "cluster")]
+    pub(crate) pins: Option<&'a crate::cluster::Pins>,
+}
+
+impl<'a> Arguments<'a> {
+    pub(crate) fn new(matches: &'a ArgMatches, streams: &'a [&'static str]) -> Self {
+        Self {
+            matches,
+            streams,
+            taken: Rc::default(),
+            #[cfg(feature = "cluster")]
+            pins: None,
+        }
+    }
 }
 
 /// The tables that a call of the pipeline has taken.
@@ -127,7 +142,8 @@ impl TableSlot {
         Described { option, table: Some(self.name) }
     }
 
-    pub fn take(&self, Arguments { matches, streams, taken }: &Arguments<'_>) -> Result<Input, Failure> {
+    pub fn take(&self, arguments: &Arguments<'_>) -> Result<Input, Failure> {
+        let Arguments { matches, streams, taken, .. } = arguments;
         if streams.contains(&self.name) {
             return Ok(Input::stream(self.name, taken.clone()));
         }
@@ -135,12 +151,17 @@ impl TableSlot {
         if let Some(Address::Delta(path)) = Address::of_all(&paths)? {
             taken.borrow_mut().delta_tables.push(path.clone());
             #[cfg(feature = "delta")]
-            return Ok(Input::of(crate::Delta {
-                path,
-                only_declared: reading::is_on(matches, "only-declared", self.name),
-            }));
+            {
+                let only_declared = reading::is_on(matches, "only-declared", self.name);
+                let table = crate::Delta { only_declared, ..crate::Delta::new(path) };
+                #[cfg(feature = "cluster")]
+                let table = arguments.pins.into_iter().try_fold(table, |table, pins| pins.delta(self.name, table))?;
+                return Ok(Input::of(table));
+            }
         }
         let files = reading::apply(Files::all(paths), self.name, matches, !streams.is_empty())?;
+        #[cfg(feature = "cluster")]
+        let files = arguments.pins.into_iter().try_fold(files, |files, pins| pins.files(self.name, files))?;
         taken.borrow_mut().files.push(files.clone());
         Ok(Input::of(files))
     }

@@ -9,6 +9,7 @@ use pipeline_test::job::{self, Output, count};
 
 use crate::address::Address;
 use crate::program::print;
+use crate::runner::Runner;
 use crate::slot::Taken;
 use crate::{Failure, progress, reading};
 
@@ -33,6 +34,11 @@ pub fn one_each(matches: &ArgMatches, option: &str, results: usize) -> Result<Ve
     Err(Failure::Usage(format!("the pipeline has {results}, and each takes one --{option}; got {given}")))
 }
 
+/// That of the outputs whose extension names none.
+pub fn format(matches: &ArgMatches) -> Option<Format> {
+    matches.get_one("output-format").copied()
+}
+
 pub enum Destination {
     Terminal,
     Paths(Vec<PathBuf>, Option<Format>),
@@ -40,7 +46,7 @@ pub enum Destination {
 
 impl Destination {
     pub fn new(matches: &ArgMatches, results: usize) -> Result<Self, Failure> {
-        let format = matches.get_one::<Format>("output-format").copied();
+        let format = format(matches);
         Ok(match matches.contains_id("output") {
             false if format.is_none() && io::stdout().is_terminal() => Self::Terminal,
             false if results == 1 => Self::Paths(vec!["-".into()], format),
@@ -48,9 +54,10 @@ impl Destination {
         })
     }
 
-    pub fn write(self, outputs: Vec<Output>, taken: &Taken) -> Result<(), Failure> {
+    pub fn write(self, runner: &Runner, outputs: Vec<Output>, taken: &Taken) -> Result<(), Failure> {
+        let (engine, read) = (runner.engine(), runner.reads_here().then_some(&taken.files[..]));
         let Self::Paths(paths, format) = self else {
-            return print(&progress::during(&taken.files, || job::previews(&outputs))?);
+            return print(&progress::during(read, || job::previews(engine, &outputs))?);
         };
         let (mut to_files, mut files, mut tables) = (Vec::new(), Vec::new(), Vec::new());
         for (output, path) in outputs.into_iter().zip(paths) {
@@ -64,13 +71,13 @@ impl Destination {
             }
         }
         let write = || {
-            let write_files = || Ok(job::write_all(&to_files, &files, format, &taken.files)?);
+            let write_files = || Ok(job::write_all(engine, &to_files, &files, format, &taken.files)?);
             #[cfg(feature = "delta")]
-            return crate::delta::replace_all(&tables, &to_files, &taken.delta_tables, write_files);
+            return crate::delta::replace_all(runner, &tables, &to_files, &taken.delta_tables, write_files);
             #[cfg(not(feature = "delta"))]
             write_files()
         };
         let prints_rows = io::stdout().is_terminal() && files.iter().any(|path| path.as_os_str() == "-");
-        if prints_rows { write() } else { progress::during(&taken.files, write) }
+        if prints_rows { write() } else { progress::during(read, write) }
     }
 }

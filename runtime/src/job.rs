@@ -1,5 +1,6 @@
 //! What `pipeline-test-job` uses.
 
+pub use crate::chosen::TEST_ENGINE;
 pub use crate::columns::exchange::{
     excerpt, export, export_with_views, file_positions, import_from_file, quoted, schema,
 };
@@ -8,14 +9,15 @@ pub use crate::columns::scaled::{parse as parse_decimal, power_of_ten, text as d
 pub use crate::columns::{
     Batch, Builder, EnumType, Field, Kind, Reader, Rounding, TimeUnit, Type, Unfit, Value, Values,
 };
-pub use crate::dataset::{Output, previews, write_all};
+pub use crate::dataset::{Destination, Embedded, Engine, Output, Pinned, Rows, previews, write_all, write_draft};
 pub use crate::engine::read::keep_shared;
-pub use crate::engine::stream;
+pub use crate::engine::{Settings, Sink, with_whole_row};
 pub use crate::files::columns::with_others;
 pub use crate::files::messages::{Codec, avro_codec, json_codec};
 pub use crate::flow::{Flow, Given};
 pub use crate::harness::ExpectedFile;
-pub use crate::plan::{Cut, Part, Parts, Plan, Site, Source, Step};
+pub use crate::pieces::{Columns, Condition, Intake, Piece, Pieces, Room, Shares};
+pub use crate::plan::{Cut, JoinKind, Part, Parts, Plan, Site, Source, Step};
 pub use crate::stream::partitioned::{Partitioned, PartitionedPlan, partitioned_source};
 pub use crate::typed::Literal;
 pub use crate::typed::{catch, decimal_digits};

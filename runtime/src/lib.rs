@@ -20,6 +20,7 @@
 //! Start with [`pipeline_test!`] and [`pipeline!`]. The manual is in the repository's `docs` folder.
 
 mod check;
+mod chosen;
 mod columns;
 mod compare;
 #[cfg(feature = "files")]
@@ -36,6 +37,8 @@ mod inspect;
 #[doc(hidden)]
 pub mod job;
 mod macros;
+#[cfg(feature = "files")]
+mod pieces;
 mod plan;
 mod stream;
 mod table;

@@ -7,6 +7,7 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_schema::SchemaRef;
 
+use crate::chosen;
 use crate::columns::{Batch, Builder, Field, Kind, Reader, Rounding, Type, Unfit, Value, decimal, exchange};
 use crate::engine::{self, Settings};
 use crate::flow::{Flow, Given};
@@ -153,7 +154,7 @@ impl<S> Table<S> {
 
 fn run(flow: &Flow, finish: Option<engine::Finish<'_>>) -> Result<Vec<Batch>, Error> {
     crate::inspect::print([&flow.plan].into_iter(), &[]);
-    engine::run_through(&flow.plan, &[], Settings::default(), finish)
+    chosen::run_through(&flow.plan, &[], Settings::default(), finish)
 }
 
 /// A batch of `flow`, which comes after `rows_before` rows, as a column of the struct `row_type`.

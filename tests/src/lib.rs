@@ -16,3 +16,6 @@ mod support;
 mod tables;
 mod tpch;
 mod update;
+
+#[cfg(all(test, feature = "datafusion"))]
+pipeline_test_job::test_on_datafusion!();

@@ -13,6 +13,7 @@ use tokio::runtime::{Builder, Runtime};
 pub use write::{Change, Target};
 
 use crate::Failure;
+use crate::runner::Runner;
 
 pub static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_multi_thread().enable_all().build().expect("threads can be started"));
@@ -50,6 +51,7 @@ pub fn check_distinct(outputs: &[&Path], inputs: &[PathBuf]) -> Result<(), Failu
 /// Replaces the rows of each of `tables` with its result, in one commit each. No commit is made until all the rows are
 /// on the disk, and `write_others` has written the `others`.
 pub fn replace_all(
+    runner: &Runner,
     tables: &[(Output, PathBuf)],
     others: &[Output],
     inputs: &[PathBuf],
@@ -65,12 +67,27 @@ pub fn replace_all(
     let mut targets = Vec::new();
     for (plan, (_, folder)) in plans.iter().zip(tables) {
         let mut target = Target::open(folder, &plan.fields)?;
-        job::stream(plan, &mut |batch| {
-            target.write(&batch).map_err(|failure| pipeline_test::Error::table(None, failure.to_string()))
-        })?;
-        target.stage()?;
+        match runner {
+            #[cfg(feature = "cluster")]
+            Runner::Cluster(cluster) => {
+                let delivery = crate::cluster::Delivery::Delta(cluster.pins.folder.join(folder));
+                target.adopt(&cluster.deliver(plan, delivery)?)?;
+            }
+            _ => target.fill(&mut |sink| runner.engine().stream(plan, sink))?,
+        }
         targets.push(target);
     }
     write_others()?;
     targets.iter_mut().try_for_each(|target| target.commit(Change::Replace, None))
+}
+
+/// Writes the data files of a table that another process has opened, and lists them for [`Target::adopt`].
+#[cfg(feature = "cluster")]
+pub fn stage(folder: &Path, fields: &[job::Field], rows: job::Rows<'_>) -> Result<Vec<u8>, pipeline_test::Error> {
+    if !folder.join(LOG).is_dir() {
+        return Err(Failure::at(folder, "an executor must reach the table at the same path").into());
+    }
+    let mut target = Target::open(folder, fields)?;
+    target.fill(rows)?;
+    Ok(target.listed()?)
 }

@@ -42,12 +42,14 @@ const TURN_BATCHES: usize = 32;
 pub struct Delta {
     pub(crate) path: PathBuf,
     pub(crate) only_declared: bool,
+    /// In place of the latest.
+    pub(crate) version: Option<u64>,
 }
 
 impl Delta {
     /// The table in this folder.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        Self { path: path.as_ref().into(), only_declared: false }
+        Self { path: path.as_ref().into(), only_declared: false, version: None }
     }
 
     /// All its rows, with the columns that `R` has fields for.
@@ -60,18 +62,29 @@ impl Delta {
         Table::<R>::new(self.flow(&SITE, &row.fields, false)).rows()
     }
 
+    fn snapshot(&self) -> Outcome<(Arc<dyn Engine>, SnapshotRef)> {
+        if !self.path.join(LOG).is_dir() {
+            return Err("there is no Delta table here".into());
+        }
+        let table = located(&self.path)?;
+        let engine = {
+            let _entered = RUNTIME.enter();
+            table.log_store().engine(None)
+        };
+        let latest = Snapshot::builder_for(table.table_url());
+        let snapshot = self.version.into_iter().fold(latest, |builder, version| builder.at_version(version));
+        Ok((engine.clone(), snapshot.build(engine.as_ref())?))
+    }
+
+    #[cfg(feature = "cluster")]
+    pub(crate) fn latest_version(&self) -> Result<u64, Unfit> {
+        self.snapshot().map(|(_, snapshot)| snapshot.version()).map_err(|cause| about(&self.path, &cause))
+    }
+
     /// Its `declared` columns, and if it `passes` through, the others too.
     pub(crate) fn flow(&self, site: &'static Site, declared: &[Field], passes: bool) -> Result<Flow, Error> {
         let open = || -> Outcome<Version> {
-            if !self.path.join(LOG).is_dir() {
-                return Err("there is no Delta table here".into());
-            }
-            let table = located(&self.path)?;
-            let engine = {
-                let _entered = RUNTIME.enter();
-                table.log_store().engine(None)
-            };
-            let snapshot = Snapshot::builder_for(table.table_url()).build(engine.as_ref())?;
+            let (engine, snapshot) = self.snapshot()?;
             let columns: ArrowSchema = snapshot.schema().as_ref().try_into_arrow()?;
             let all = (passes && !self.only_declared).then(|| job::with_others(declared, columns.fields()));
             let fields = all.unwrap_or_else(|| Ok(declared.to_vec())).map_err(|unfit| unfit.0)?;
@@ -133,6 +146,12 @@ impl Version {
 impl Source for Version {
     fn parts(&self, wanted: &[usize], _: Cut) -> Parts<'_> {
         self.scan(wanted).unwrap_or_else(|cause| Box::new(std::iter::once(Err(about(&self.path, &cause)))))
+    }
+
+    /// The files in its folder, of which some may belong to other versions only.
+    fn bytes(&self) -> u64 {
+        let files = walkdir::WalkDir::new(&self.path).into_iter().flatten();
+        files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
     }
 
     fn repeats(&self) -> bool {

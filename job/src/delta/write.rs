@@ -148,6 +148,12 @@ impl Target {
         })
     }
 
+    /// Writes and stages all of a result.
+    pub fn fill(&mut self, rows: job::Rows<'_>) -> Result<(), pipeline_test::Error> {
+        rows(&mut |batch| Ok(self.write(&batch)?))?;
+        Ok(self.stage()?)
+    }
+
     /// Puts the written rows on the disk, where a power cut cannot take them from under a commit.
     pub fn stage(&mut self) -> Result<(), Failure> {
         self.trying(async |this| {
@@ -184,6 +190,21 @@ impl Target {
             }
             Ok(())
         })
+    }
+}
+
+#[cfg(feature = "cluster")]
+impl Target {
+    /// The files that are staged.
+    pub fn listed(&self) -> Result<Vec<u8>, Failure> {
+        serde_json::to_vec(&self.staged).map_err(|cause| Failure::at(&self.folder, cause))
+    }
+
+    /// Takes on the files that another process has `listed`.
+    pub fn adopt(&mut self, listed: &[u8]) -> Result<(), Failure> {
+        serde_json::from_slice(listed)
+            .map(|staged| self.staged = staged)
+            .map_err(|cause| Failure::at(&self.folder, cause))
     }
 }
 

@@ -12,9 +12,9 @@ use pipeline_test::job::catch;
 
 use self::results::Results;
 use crate::kafka::Settings;
+use crate::options::option;
 use crate::parameter::time_span;
 use crate::program::{Program, print};
-use crate::streaming::option;
 use crate::{Failure, reading, signals};
 
 const MOST_PARTITIONS: i64 = 1000;

@@ -7,7 +7,9 @@ use std::process::{Command, Stdio};
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use pipeline_test::job::{self, Batch, ExpectedFile, Field, Given, PartitionedPlan, Plan, harmless, quoted};
+use pipeline_test::job::{
+    self, Batch, Embedded, Engine, ExpectedFile, Field, Given, PartitionedPlan, Plan, harmless, quoted,
+};
 use pipeline_test::{Files, IntoTable};
 
 use super::results::{Comparison, JOB_LOG, Results};
@@ -109,7 +111,7 @@ fn streams(program: &Program<'_>, matches: &ArgMatches) -> Result<Vec<&'static s
 
 fn rows_of(plan: &Plan) -> Result<Vec<Batch>, pipeline_test::Error> {
     let mut batches = Vec::new();
-    job::stream(plan, &mut |batch| {
+    Embedded.stream(plan, &mut |batch| {
         batches.push(batch);
         Ok(())
     })?;

@@ -21,13 +21,10 @@ use self::job::{Inlet, Job, Pace};
 use self::outlet::Outlet;
 use crate::address::Address;
 use crate::kafka::{Client, Settings, Topic};
+use crate::options::option;
 use crate::parameter::time_span;
 use crate::slot::{self, Taken};
 use crate::{Failure, delta, messages, reading, writing};
-
-pub fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value).help(help)
-}
 
 pub fn options() -> impl Iterator<Item = Arg> {
     let path = |name, value, help| option(name, value, help).value_parser(value_parser!(PathBuf));

@@ -3,6 +3,7 @@
 use arrow_buffer::BooleanBuffer;
 
 use super::{Check, Expectation};
+use crate::chosen;
 use crate::columns::{Batch, Name};
 use crate::compare::{Compared, Comparison, FEW_ROWS, Keys, Matching, Table};
 use crate::engine::{self, Binding, Settings};
@@ -63,7 +64,7 @@ impl From<Error> for Box<Fault> {
 
 /// All the rows of `plan`.
 pub fn rows_of(plan: &Plan, bindings: &[Binding], settings: Settings) -> Result<Batch, Error> {
-    let mut batches = engine::run(plan, bindings, settings)?;
+    let mut batches = chosen::run(plan, bindings, settings)?;
     Ok(if batches.len() == 1 { batches.swap_remove(0) } else { Batch::concat(&plan.fields, &batches) })
 }
 
@@ -121,7 +122,7 @@ impl Check {
                 *passed = large.filter(|_| seen == Seen::Enough);
                 Ok(seen)
             }
-            Expectation::All(function) => self.judge_all(function, &engine::run(&flows.plan, bindings, settings)?),
+            Expectation::All(function) => self.judge_all(function, &chosen::run(&flows.plan, bindings, settings)?),
             Expectation::Satisfies(function) => {
                 let batch = run(&flows.plan)?;
                 match self.call(function, &batch) {
@@ -135,7 +136,7 @@ impl Check {
                 Ok(batch) => Err(Fault::Succeeded(batch).into()),
                 Err(error) => self.judge_failure(error),
             },
-            Expectation::Succeeds => Ok(engine::run(&flows.plan, bindings, settings).map(|_| Seen::Enough)?),
+            Expectation::Succeeds => Ok(chosen::run(&flows.plan, bindings, settings).map(|_| Seen::Enough)?),
         }
     }
 

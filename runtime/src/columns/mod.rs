@@ -14,6 +14,8 @@ mod reader;
 mod ready;
 pub mod recode;
 pub mod scaled;
+#[cfg(feature = "files")]
+mod size;
 mod types;
 mod value;
 mod views;

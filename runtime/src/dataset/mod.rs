@@ -4,6 +4,7 @@ mod listing;
 mod output;
 mod partition;
 mod passing;
+mod pinned;
 mod source;
 mod spool;
 mod target;
@@ -13,7 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-pub use output::{Output, previews, write_all};
+pub use output::{Destination, Embedded, Engine, Output, Rows, previews, write_all, write_draft};
+pub use pinned::Pinned;
 
 use crate::IntoTable;
 use crate::columns::{Field, Unfit, print};
@@ -44,6 +46,8 @@ pub struct Files {
     options: Options,
     only_declared: bool,
     rows_read: Arc<AtomicU64>,
+    /// In place of what `paths` stand for now, with the folder that a relative path starts in.
+    pinned: Option<Arc<(PathBuf, Pinned)>>,
 }
 
 impl Files {
@@ -55,7 +59,7 @@ impl Files {
     /// The files of each path in turn. With no path, the table is empty.
     pub fn all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let paths = paths.into_iter().map(|path| path.as_ref().into()).collect();
-        Self { paths, options: Options::default(), only_declared: false, rows_read: Arc::default() }
+        Self { paths, options: Options::default(), only_declared: false, rows_read: Arc::default(), pinned: None }
     }
 
     /// Says how to read them: the format, whether there is a header, and what is ambiguous in text.
@@ -75,10 +79,32 @@ impl Files {
         self.rows_read.load(Relaxed)
     }
 
+    /// The files that the paths stand for now. A pipe is refused.
+    #[doc(hidden)]
+    pub fn pin(&self) -> Result<Pinned, Unfit> {
+        pinned::pinned(&self.paths)
+    }
+
+    /// Reads what `pin` gave in a process whose folder was `folder`. A file that has changed since is an error.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn pinned(self, folder: PathBuf, files: Pinned) -> Self {
+        Self { pinned: Some(Arc::new((folder, files))), ..self }
+    }
+
     fn flow(self, site: &'static Site, declared: &[Field], passes: bool) -> Result<Flow, Unfit> {
-        let Self { paths, options, only_declared, rows_read } = self;
-        let listing = Listing::of(&paths)?;
-        let inputs: Vec<_> = listing.files.iter().map(|path| Arc::new(Input::new(path))).collect();
+        let Self { paths, options, only_declared, rows_read, pinned } = self;
+        let (listing, inputs): (_, Vec<_>) = match pinned.as_deref() {
+            Some((folder, files)) => {
+                let inputs = files.iter().map(|(path, stamp)| Arc::new(Input::pinned(path, folder, *stamp)));
+                (Listing::default(), inputs.collect())
+            }
+            None => {
+                let listing = Listing::of(&paths)?;
+                let inputs = listing.files.iter().map(|path| Arc::new(Input::new(path))).collect();
+                (listing, inputs)
+            }
+        };
         let fields =
             if passes && !only_declared { passing::fields(&inputs, declared, &options)? } else { declared.to_vec() };
         let source = Arc::new(FileSource { listing, inputs, fields: fields.clone(), options, rows_read });

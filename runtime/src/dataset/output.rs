@@ -7,8 +7,8 @@ use super::listing::Listing;
 use super::source::FileSource;
 use super::target::{Target, failure};
 use super::{Files, failed};
-use crate::columns::{Batch, Field, Unfit, print};
-use crate::engine::{self, read};
+use crate::columns::{Field, Unfit, print};
+use crate::engine::{self, Sink, read};
 use crate::files::{self, Format, Origin};
 use crate::plan::{Error, Plan};
 use crate::{Table, inspect};
@@ -23,7 +23,25 @@ impl<S> Table<S> {
     /// # Errors
     /// If an input does not fit, a step fails, the file cannot be written, or it is among the pipeline's inputs.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_all(&[Output::of(self.clone())], &[path.as_ref().into()], None, &[])
+        write_all(&Embedded, &[Output::of(self.clone())], &[path.as_ref().into()], None, &[])
+    }
+}
+
+/// What runs the plans of a job.
+pub trait Engine {
+    /// Hands the rows of `plan` to `sink`, in order. Columns that the user cannot see may hold nothing.
+    fn stream(&self, plan: &Plan, sink: Sink<'_>) -> Result<(), Error>;
+
+    fn write(&self, plan: &Plan, destination: &mut Destination) -> Result<(), Error> {
+        destination.write(&plan.fields, &mut |sink| self.stream(plan, sink))
+    }
+}
+
+pub struct Embedded;
+
+impl Engine for Embedded {
+    fn stream(&self, plan: &Plan, sink: Sink<'_>) -> Result<(), Error> {
+        engine::stream(plan, sink)
     }
 }
 
@@ -59,26 +77,19 @@ fn plans(outputs: &[Output]) -> Result<Vec<&Plan>, Error> {
 }
 
 /// What comes before `plans` run in turn.
-fn prepare(plans: &[&Plan]) -> Result<(), Error> {
+fn prepare(engine: &dyn Engine, plans: &[&Plan]) -> Result<(), Error> {
     read::keep_shared(plans.iter().copied())?;
-    inspect::print(plans.iter().copied(), &[]);
+    inspect::print_with(plans.iter().copied(), &|node, sink| engine.stream(node, sink));
     Ok(())
 }
 
 /// The first rows of each of `outputs` as a table, and how many more there are.
-pub fn previews(outputs: &[Output]) -> Result<String, Error> {
+pub fn previews(engine: &dyn Engine, outputs: &[Output]) -> Result<String, Error> {
     let plans = plans(outputs)?;
-    prepare(&plans)?;
+    prepare(engine, &plans)?;
     let preview = |plan: &Plan| {
-        let (mut first, mut rows) = (Vec::new(), 0);
-        engine::stream(plan, &mut |batch| {
-            if rows < MOST_SHOWN {
-                first.push(batch.slice(0, batch.rows.min(MOST_SHOWN - rows)));
-            }
-            rows += batch.rows;
-            Ok(())
-        })?;
-        let table = print::table(&plan.fields, &Batch::concat(&plan.fields, &first), MOST_SHOWN, "");
+        let (first, rows) = inspect::first_rows(plan, MOST_SHOWN, &|plan, sink| engine.stream(plan, sink))?;
+        let table = print::table(&plan.fields, &first, MOST_SHOWN, "");
         Ok(match rows.saturating_sub(MOST_SHOWN) {
             0 => format!("{table}\n"),
             more => format!("{table}\n// and {}; --output writes them all\n", print::count(more, "more row")),
@@ -89,7 +100,13 @@ pub fn previews(outputs: &[Output]) -> Result<String, Error> {
 
 /// Writes each of `outputs` to its path. If one fails, no file appears. `format` serves where no extension names one.
 /// Neither what the plans read nor `tables`, which they may ignore, are ever replaced.
-pub fn write_all(outputs: &[Output], paths: &[PathBuf], format: Option<Format>, tables: &[Files]) -> Result<(), Error> {
+pub fn write_all(
+    engine: &dyn Engine,
+    outputs: &[Output],
+    paths: &[PathBuf],
+    format: Option<Format>,
+    tables: &[Files],
+) -> Result<(), Error> {
     let plans = plans(outputs)?;
     let listed = tables.iter().map(|files| Listing::of(&files.paths)).collect::<Result<Vec<_>, _>>().map_err(failed)?;
     let sources = plans.iter().flat_map(|plan| read::sources(plan));
@@ -99,29 +116,65 @@ pub fn write_all(outputs: &[Output], paths: &[PathBuf], format: Option<Format>, 
     let (mut targets, mut formats) = (Vec::new(), Vec::new());
     for path in paths {
         let target = Target::open(path, &inputs, &targets).map_err(failed)?;
-        let named = Origin::Path(path.clone()).format();
-        let named = named.or_else(|unfit| format.or((!target.is_file()).then_some(Format::Csv)).ok_or(unfit));
-        formats.push(named.map_err(failed)?);
+        formats.push(format_of(&target, format)?);
         targets.push(target);
     }
-    prepare(&plans)?;
+    prepare(engine, &plans)?;
     // What goes to a pipe cannot be taken back, so it goes last.
-    let mut work: Vec<_> = targets.iter_mut().zip(formats).zip(plans).collect();
-    work.sort_by_key(|((target, _), _)| !target.is_file());
-    for ((target, format), plan) in work {
-        write(plan, format, target).or_else(|error| if target.is_closed { Ok(()) } else { Err(error) })?;
+    let destinations = targets.into_iter().zip(formats).map(|(target, format)| Destination { target, format });
+    let mut work: Vec<_> = destinations.zip(plans).collect();
+    work.sort_by_key(|(destination, _)| !destination.target.is_file());
+    for (to, plan) in &mut work {
+        engine.write(plan, to).or_else(|error| if to.target.is_closed { Ok(()) } else { Err(error) })?;
     }
-    Target::commit(targets).map_err(failed)
+    Target::commit(work.into_iter().map(|(destination, _)| destination.target).collect()).map_err(failed)
 }
 
-fn write(plan: &Plan, format: Format, target: &mut Target) -> Result<(), Error> {
-    let path = target.path.clone();
-    let unwritten = |unfit: Unfit| failed(failure(&path, unfit));
-    let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
-    let shown: Vec<usize> = (0..plan.fields.len()).filter(|&column| !plan.fields[column].is_hidden()).collect();
-    let fields: Vec<Field> = shown.iter().map(|&column| plan.fields[column].clone()).collect();
-    let open = if is_gzip { files::gzip_sink } else { files::sink };
-    let mut sink = open(format, &fields, Box::new(target)).map_err(unwritten)?;
-    engine::stream(plan, &mut |batch| sink.write(&batch.project(&shown)).map_err(unwritten))?;
-    sink.finish().map_err(unwritten)
+fn format_of(target: &Target, otherwise: Option<Format>) -> Result<Format, Error> {
+    let named = Origin::Path(target.path.clone()).format();
+    named.or_else(|unfit| otherwise.or((!target.is_file()).then_some(Format::Csv)).ok_or(unfit)).map_err(failed)
+}
+
+/// Hands every batch of a result to a sink.
+pub type Rows<'a> = &'a mut dyn FnMut(Sink<'_>) -> Result<(), Error>;
+
+/// Where one result goes.
+pub struct Destination {
+    target: Target,
+    format: Format,
+}
+
+impl Destination {
+    pub fn write(&mut self, all: &[Field], rows: Rows<'_>) -> Result<(), Error> {
+        let path = self.target.path.clone();
+        let unwritten = |unfit: Unfit| failed(failure(&path, unfit));
+        let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let shown: Vec<usize> = (0..all.len()).filter(|&column| !all[column].is_hidden()).collect();
+        let fields: Vec<Field> = shown.iter().map(|&column| all[column].clone()).collect();
+        let open = if is_gzip { files::gzip_sink } else { files::sink };
+        let mut sink = open(self.format, &fields, Box::new(&mut self.target)).map_err(unwritten)?;
+        rows(&mut |batch| sink.write(&batch.project(&shown)).map_err(unwritten))?;
+        sink.finish().map_err(unwritten)
+    }
+
+    /// If it is a file, leaves it to [`write_draft`] in another process, and gives the two paths which that takes.
+    pub fn draft(&mut self) -> Result<Option<[PathBuf; 2]>, Error> {
+        Ok(self.target.draft().map_err(failed)?.map(|draft| [draft, self.target.path.clone()]))
+    }
+}
+
+/// Writes the `draft` of the file that the user calls `path`. `format` is as for [`write_all`].
+pub fn write_draft(
+    [draft, path]: &[PathBuf; 2],
+    format: Option<Format>,
+    all: &[Field],
+    rows: Rows<'_>,
+) -> Result<(), Error> {
+    let unreached =
+        |unfit| failed(Unfit(format!("{unfit}; an executor must reach the output's folder at the same path")));
+    let mut target = Target::open(draft, &[], &[]).map_err(unreached)?;
+    target.path.clone_from(path);
+    let mut destination = Destination { format: format_of(&target, format)?, target };
+    destination.write(all, rows)?;
+    Target::commit(vec![destination.target]).map_err(failed)
 }

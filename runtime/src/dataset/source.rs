@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use arrow_array::UInt32Array;
 
 use super::listing::{Listing, is_dash};
+use super::pinned::{self, Stamp};
 use super::spool::Spool;
 use super::{about, partition};
 use crate::columns::{Batch, Field, Unfit};
@@ -21,6 +22,8 @@ const PART_BYTES: u64 = 2 << 20;
 const MOST_PARTS: u64 = 1 << 20;
 /// How many batches of a file that cannot be cut are handed to a thread at once.
 const TURN_BATCHES: usize = 4;
+/// Whoever reads a share of CSV first skims all that comes before it, to learn which lines are inside quotes.
+const MOST_DELIMITED_SHARES: u64 = 16;
 
 /// One file, or one pipe.
 pub struct Input {
@@ -30,12 +33,23 @@ pub struct Input {
     is_spent: AtomicBool,
     /// All that a pipe gave, if it is needed more than once.
     spool: OnceLock<Result<Spool, String>>,
+    /// The whole path of a file that another process has listed, and how it found the file.
+    pinned: Option<(PathBuf, Stamp)>,
 }
 
 impl Input {
     pub fn new(path: &Path) -> Self {
         let bytes = path.metadata().ok().filter(|file| file.is_file() && !is_dash(path)).map(|file| file.len());
-        Self { path: path.into(), bytes, is_spent: AtomicBool::new(false), spool: OnceLock::new() }
+        Self { path: path.into(), bytes, is_spent: AtomicBool::new(false), spool: OnceLock::new(), pinned: None }
+    }
+
+    pub fn pinned(path: &Path, folder: &Path, stamp: Stamp) -> Self {
+        Self { bytes: Some(stamp.0), pinned: Some((folder.join(path), stamp)), ..Self::new(path) }
+    }
+
+    /// How much of its table it counts for.
+    fn weight(&self) -> u64 {
+        self.bytes.unwrap_or(0).max(1)
     }
 
     fn spend(&self) -> Result<(), Unfit> {
@@ -67,6 +81,9 @@ impl Input {
     /// Where to read from now, and how.
     pub fn open(&self, options: &Options) -> Result<(Origin, Options), Unfit> {
         let options = Options { format: self.format(options), ..options.clone() };
+        if let Some((real, stamp)) = &self.pinned {
+            return pinned::check(real, *stamp).map(|()| (Origin::Path(real.clone()), options));
+        }
         if let Some(spool) = self.spool.get() {
             return Ok((Origin::Path(spool.as_ref().map_err(|problem| Unfit(problem.clone()))?.path.clone()), options));
         }
@@ -78,10 +95,12 @@ impl Input {
 
     /// A reader's complaint, naming this input and not its copy.
     pub fn blame(&self, unfit: Unfit) -> Unfit {
-        match self.spool.get() {
-            Some(Ok(spool)) => Unfit(unfit.0.replace(&*spool.path.to_string_lossy(), &super::shown(&self.path))),
-            _ => unfit,
-        }
+        let real = match (self.spool.get(), &self.pinned) {
+            (Some(Ok(spool)), _) => &spool.path,
+            (_, Some((real, _))) => real,
+            _ => return unfit,
+        };
+        Unfit(unfit.0.replace(&*real.to_string_lossy(), &super::shown(&self.path)))
     }
 }
 
@@ -94,17 +113,17 @@ pub struct FileSource {
 }
 
 impl FileSource {
-    fn parts_of(&self, input: &Arc<Input>, wanted: &[usize], cut: Cut) -> Result<Vec<Part>, Unfit> {
+    /// At most `count` parts.
+    fn parts_of(&self, input: &Arc<Input>, wanted: &[usize], count: u64) -> Result<Vec<Part>, Unfit> {
         let cells = partition::cells(&input.path, &self.fields)?;
         let stored: Vec<usize> = (0..cells.len()).filter(|&column| cells[column].is_none()).collect();
         let fields: Vec<Field> = stored.iter().map(|&column| self.fields[column].clone()).collect();
         let read: Vec<usize> = (0..stored.len()).filter(|&place| wanted.contains(&stored[place])).collect();
         let cells: Arc<[Option<Batch>]> = wanted.iter().map(|&column| cells[column].clone()).collect();
 
-        let most = if cut == Cut::Long { cores() as u64 } else { MOST_PARTS };
-        let count = (input.bytes.unwrap_or(0) / PART_BYTES).clamp(1, most) as usize;
         let (origin, options) = input.open(&self.options)?;
-        let parts = files::read(&origin, &fields, &read, &options, count).map_err(|unfit| input.blame(unfit))?;
+        let parts =
+            files::read(&origin, &fields, &read, &options, count as usize).map_err(|unfit| input.blame(unfit))?;
         let completed = |part: Part| -> Part {
             let (input, cells, rows_read) = (Arc::clone(input), Arc::clone(&cells), Arc::clone(&self.rows_read));
             Box::new(part.map(move |batch| {
@@ -145,13 +164,46 @@ impl Source for FileSource {
     fn parts(&self, wanted: &[usize], cut: Cut) -> Parts<'_> {
         let wanted = wanted.to_vec();
         let has_few_files = self.inputs.len() < cores();
+        let most = if cut == Cut::Long { cores() as u64 } else { MOST_PARTS };
         Box::new(self.inputs.iter().flat_map(move |input| -> Parts<'_> {
-            match self.parts_of(input, &wanted, cut) {
+            match self.parts_of(input, &wanted, (input.weight() / PART_BYTES).clamp(1, most)) {
                 Ok(mut parts) if parts.len() == 1 && has_few_files => in_turns(Box::new(parts.remove(0).fuse())),
                 Ok(parts) => Box::new(parts.into_iter().map(Ok)),
                 Err(unfit) => Box::new(std::iter::once(Err(unfit))),
             }
         }))
+    }
+
+    /// The files lie end to end, and a part belongs to the share that its middle is in.
+    fn share(&self, wanted: &[usize], index: usize, count: usize) -> Parts<'_> {
+        let (wanted, share_bytes, mut end) = (wanted.to_vec(), self.bytes().div_ceil(count as u64), 0);
+        let is_own = move |byte: u64| byte / share_bytes == index as u64;
+        Box::new(self.inputs.iter().flat_map(move |input| {
+            let (start, bytes) = (end, input.weight());
+            end += bytes;
+            let most = match input.format(&self.options) {
+                // Only one who reads all of it can tell that no object has some key.
+                Some(Format::Json | Format::JsonLines) => 1,
+                Some(Format::Csv | Format::Tsv) => MOST_DELIMITED_SHARES,
+                _ => MOST_PARTS,
+            };
+            let cuts = bytes.div_ceil(share_bytes).min(most);
+            let middles: Vec<_> = (0..cuts).map(|cut| start + (2 * cut + 1) * (bytes / cuts) / 2).collect();
+            if !middles.iter().copied().any(is_own) {
+                return Vec::new();
+            }
+            let parts = match self.parts_of(input, &wanted, cuts) {
+                Ok(parts) => parts,
+                Err(unfit) => return vec![Err(unfit)],
+            };
+            // There may be fewer parts than were asked for.
+            let (given, parts) = (parts.len(), parts.into_iter().enumerate());
+            parts.filter(|(part, _)| is_own(middles[part * middles.len() / given])).map(|(_, part)| Ok(part)).collect()
+        }))
+    }
+
+    fn bytes(&self) -> u64 {
+        self.inputs.iter().map(|input| input.weight()).sum()
     }
 
     fn repeats(&self) -> bool {

@@ -6,14 +6,20 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
+use tempfile::TempDir;
 
 use super::about;
 use super::listing::{Listing, is_dash};
 use crate::columns::Unfit;
 
+/// The name of the file in the folder of a draft.
+const DRAFT: &str = "draft";
+
 enum Place {
     /// Written beside the real path, and renamed at the end.
     File(AtomicWriteFile, PathBuf),
+    /// Written by another process, in a hidden folder beside the real path.
+    Draft(TempDir, PathBuf),
     /// A device or a pipe, which must not be replaced.
     Device(File),
     Stdout,
@@ -73,12 +79,26 @@ impl Target {
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.place, Place::File(..))
+        matches!(self.place, Place::File(..) | Place::Draft(..))
+    }
+
+    /// Where another process is to write it, if it is a file. Once this is dropped, nothing can be written there.
+    pub fn draft(&mut self) -> Result<Option<PathBuf>, Unfit> {
+        let Place::File(_, real) = &self.place else { return Ok(None) };
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix(".draft-").tempdir_in(real.parent().unwrap_or(real));
+        let folder = folder.map_err(|cause| failure(&self.path, cause))?;
+        let draft = folder.path().join(DRAFT);
+        self.place = Place::Draft(folder, real.clone());
+        Ok(Some(draft))
     }
 
     fn with_writer<T>(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
         let result = match &mut self.place {
             Place::File(file, _) => write(file),
+            Place::Draft(..) => unreachable!("another process writes it"),
             Place::Device(device) => write(device),
             Place::Stdout => write(&mut io::stdout()),
         };
@@ -92,13 +112,24 @@ impl Target {
                 file.sync_all().map_err(|cause| failure(&target.path, cause))?;
             }
         }
-        for mut target in targets {
-            if let Place::File(file, _) = std::mem::replace(&mut target.place, Place::Stdout) {
-                file.commit().map_err(|cause| failure(&target.path, cause))?;
-            }
+        for target in targets {
+            let committed = match target.place {
+                Place::File(file, _) => file.commit(),
+                Place::Draft(folder, real) => replace(&folder.path().join(DRAFT), &real),
+                Place::Device(_) | Place::Stdout => Ok(()),
+            };
+            committed.map_err(|cause| failure(&target.path, cause))?;
         }
         Ok(())
     }
+}
+
+/// Puts `draft` in the place of `real`, with the permissions that it had.
+fn replace(draft: &Path, real: &Path) -> io::Result<()> {
+    if let Ok(old) = real.metadata() {
+        std::fs::set_permissions(draft, old.permissions())?;
+    }
+    std::fs::rename(draft, real)
 }
 
 impl Write for Target {

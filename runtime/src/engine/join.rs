@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use arrow_array::{UInt32Array, new_null_array};
+use arrow_buffer::BooleanBuffer;
 
 use super::Settings;
 use super::arrays::{call, indices, repeated, truths};
@@ -11,7 +12,7 @@ use super::flow::{Flow, Output};
 use super::keys::NONE;
 use super::live::{Live, placeholder};
 use super::partners::{Partners, keeps_lone_right_rows};
-use crate::columns::{Batch, Field, position, take};
+use crate::columns::{Batch, Field, gather, position, take};
 use crate::plan::{Error, Function, Join, JoinKind, Plan};
 
 pub fn flow<'a>(
@@ -64,6 +65,24 @@ impl<'a> Condition<'a> {
         let input = |name: &crate::columns::Name| position(&fields, name).expect("a condition reads the two sides");
         Self { function, inputs: function.inputs.iter().map(input).collect(), fields, right_columns }
     }
+}
+
+/// Which rows of `pairs`, rows of `left` beside rows of `right`, pass the condition of a join.
+#[cfg(feature = "files")]
+pub fn test_pairs(function: &Function, [left, right]: [&Plan; 2], pairs: [Batch; 2]) -> Result<BooleanBuffer, Error> {
+    let (condition, [mut both, rights]) = (Condition::new(function, left, right), pairs);
+    both.columns.extend(rights.project(&condition.right_columns).columns);
+    Ok(truths(&call(function, &condition.inputs, &condition.fields, &both)?.columns[0]))
+}
+
+/// The columns of a join, from rows of its two sides that are null where a side has none. `keys` are those of each.
+pub fn side_by_side([mut left, right]: [Batch; 2], keys: [&[usize]; 2], has_left: &BooleanBuffer) -> Batch {
+    for (&key, &theirs) in keys[0].iter().zip(keys[1]).filter(|_| has_left.count_set_bits() < has_left.len()) {
+        left.columns[key] = gather::either(has_left, &left.columns[key], &right.columns[theirs]);
+    }
+    let rest = |(column, array)| (!keys[1].contains(&column)).then_some(array);
+    left.columns.extend(right.columns.into_iter().enumerate().filter_map(rest));
+    left
 }
 
 impl<'a> Table<'a> {

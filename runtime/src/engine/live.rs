@@ -69,6 +69,13 @@ pub fn columns(tasks: &[Task<'_>]) -> Vec<Vec<bool>> {
     live
 }
 
+/// The live columns of each input of `plan`, if nothing else reads them.
+#[cfg(feature = "files")]
+pub fn inputs_read(plan: &Plan, live: &[bool]) -> Vec<Vec<bool>> {
+    let read: hashbrown::HashSet<_> = reads(plan, live).into_iter().collect();
+    plan.inputs.iter().map(|input| input.fields.iter().map(|field| read.contains(&field.name)).collect()).collect()
+}
+
 /// The input columns that a step reads or passes on. Whatever can fail is computed even if nothing reads it.
 fn reads(plan: &Plan, live: &[bool]) -> Vec<Name> {
     let mut read = Vec::new();

@@ -31,13 +31,22 @@ mod vectors;
 
 use crate::columns::Batch;
 use crate::plan::{Cause, Error, Plan, Step};
+#[cfg(feature = "files")]
+pub(crate) use aggregate::Partial;
 pub(crate) use aggregate::Updating;
 pub(crate) use arrays::{call, place, truths};
 use flow::Flow;
+pub use flow::Sink;
 use graph::Task;
+pub(crate) use join::side_by_side;
 use live::Live;
 pub(crate) use live::at_row;
 use read::Feed;
+#[cfg(feature = "files")]
+pub(crate) use {
+    join::test_pairs,
+    live::{inputs_read, placeholder},
+};
 
 /// How a run is cut up. No result depends on it.
 #[derive(Clone, Copy, Debug)]
@@ -85,16 +94,26 @@ pub fn run_through(
     }
     let live = live::columns(&tasks);
     let rows = read::keep_shared([plan]).and_then(|()| execute(&tasks, &live, settings)?.finished(finish));
-    rows.map_err(|error| with_whole_row(error, plan, &tasks, settings))
+    rows.map_err(|error| with_whole_row(error, plan, &|| execute(&tasks, &[], settings)?.exhaust()))
 }
 
 /// Hands the rows of `plan` to `sink`, in order, as they are computed.
 #[cfg(feature = "files")]
-pub fn stream(plan: &Plan, sink: flow::Sink<'_>) -> Result<(), Error> {
+pub fn stream(plan: &Plan, sink: Sink<'_>) -> Result<(), Error> {
     let (settings, (tasks, _)) = (Settings::default(), graph::tasks(plan, &[]));
     let live = live::columns(&tasks);
     let streamed = read::keep_shared([plan]).and_then(|()| read::stream(&execute(&tasks, &live, settings)?, sink));
-    streamed.map_err(|error| with_whole_row(error, plan, &tasks, settings))
+    streamed.map_err(|error| with_whole_row(error, plan, &|| execute(&tasks, &[], settings)?.exhaust()))
+}
+
+/// What the last step of `plan` makes of these rows of each of its inputs. Only the `live` columns are sure to be there.
+#[cfg(feature = "files")]
+pub fn apply(plan: &Plan, mut inputs: Vec<Vec<Batch>>, live: &[bool], settings: Settings) -> Result<Vec<Batch>, Error> {
+    let task = Task { plan, rows: None, inputs: Vec::new(), readers: 0, wanted: None };
+    let mut input = |side: usize| Flow::new(std::mem::take(&mut inputs[side]), settings);
+    let mut flow = step(&task, &mut input, Live(live), settings)?;
+    flow.shed(Live(live));
+    flow.collect()
 }
 
 /// Each step of `plan` that reads a source, and which of its columns a run asks for.
@@ -105,14 +124,13 @@ pub fn columns_read(plan: &Plan) -> Vec<(&Plan, Vec<bool>)> {
     steps.filter(|(plan, _)| matches!(plan.step, Step::Read { .. })).collect()
 }
 
-/// The row in an error lacks the columns that were shed, so the run is repeated with all of them, if it can be.
-fn with_whole_row(error: Error, plan: &Plan, tasks: &[Task<'_>], settings: Settings) -> Error {
+/// The row in an error lacks the columns that were shed, so `plan` is run `again` with all of them, if it can be.
+pub fn with_whole_row(error: Error, plan: &Plan, again: &dyn Fn() -> Result<(), Error>) -> Error {
     if error.cause() != Cause::Step || !read::sources(plan).all(|source| source.repeats()) {
         return error;
     }
-    let again = execute(tasks, &[], settings).and_then(Flow::exhaust);
     // A column that was not read before may have a fault of its own.
-    again.err().filter(Error::has_row).unwrap_or(error)
+    again().err().filter(Error::has_row).unwrap_or(error)
 }
 
 /// The flow of the last task. `live` has an entry for each task, or is empty to keep every column.

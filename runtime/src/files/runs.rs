@@ -5,10 +5,6 @@ use std::io::Write;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef};
-use arrow_schema::DataType;
-
 use super::Sink;
 use crate::columns::{Batch, Unfit};
 use crate::engine::{Settings, threads};
@@ -101,7 +97,7 @@ impl<T: Send + 'static, S: Store<T>> Sink for Runs<T, S> {
         // The few rows that a filter left would keep all that was read with them.
         let is_sparse = batch.rows < Settings::default().batch_rows / 4;
         let batch = if is_sparse { batch.clone().compacted() } else { batch.clone() };
-        self.bytes += batch.rows + batch.columns.iter().map(size).sum::<usize>();
+        self.bytes += batch.bytes();
         self.run.batches.extend((batch.rows > 0).then_some(batch));
         Ok(())
     }
@@ -113,22 +109,4 @@ impl<T: Send + 'static, S: Store<T>> Sink for Runs<T, S> {
         self.store.put(last?)?;
         self.store.finish()
     }
-}
-
-/// About how many bytes the cells take, without those of a larger array that this is a slice of.
-fn size(column: &ArrayRef) -> usize {
-    const ARRAY_BYTES: usize = 128;
-    let views = column.len() * size_of::<u128>();
-    ARRAY_BYTES
-        + match column.data_type() {
-            DataType::Utf8View => views + column.as_string_view().total_buffer_bytes_used(),
-            DataType::BinaryView => views + column.as_binary_view().total_buffer_bytes_used(),
-            DataType::Struct(_) => column.as_struct().columns().iter().map(size).sum(),
-            DataType::List(_) => {
-                let list = column.as_list::<i32>();
-                let (first, end) = (list.offsets()[0] as usize, list.offsets()[list.len()] as usize);
-                list.len() * size_of::<i32>() + size(&list.values().slice(first, end - first))
-            }
-            other => column.len() * other.primitive_width().unwrap_or(1),
-        }
 }

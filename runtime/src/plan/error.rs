@@ -96,3 +96,25 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(feature = "files")]
+impl Error {
+    /// All of it as bytes, for another process.
+    #[doc(hidden)]
+    pub fn packed(&self) -> Vec<u8> {
+        let Details { cause, message, site, row, panicked_at } = &*self.0;
+        let site = site.map(|site| (site.file, site.line, site.text));
+        serde_json::to_vec(&(*cause == Cause::Step, message, site, row, panicked_at)).expect("JSON holds any text")
+    }
+
+    /// It leaks the site, so it is for an error that ends the program.
+    #[doc(hidden)]
+    pub fn unpacked(bytes: &[u8]) -> Option<Self> {
+        let (is_step, message, site, row, panicked_at): (_, _, Option<(String, _, String)>, _, _) =
+            serde_json::from_slice(bytes).ok()?;
+        let site = site.map(|(file, line, text)| Site { file: file.leak(), line, text: text.leak(), rows: &[] });
+        let (cause, site) =
+            (if is_step { Cause::Step } else { Cause::Table }, site.map(|site| &*Box::leak(site.into())));
+        Some(Self(Box::new(Details { cause, message, site, row, panicked_at })))
+    }
+}

@@ -25,6 +25,16 @@ pub trait Source: Any + Send + Sync {
     /// Its batches have only the `wanted` columns, which are ascending positions among the step's fields.
     fn parts(&self, wanted: &[usize], cut: Cut) -> Parts<'_>;
 
+    /// One of `count` shares of the rows, which follow each other. Any process that asks gets the same rows for it.
+    #[cfg(feature = "files")]
+    fn share(&self, wanted: &[usize], index: usize, _count: usize) -> Parts<'_> {
+        if index == 0 { self.parts(wanted, Cut::Long) } else { Box::new(std::iter::empty()) }
+    }
+
+    /// About how many bytes it is stored in, as far as that is known.
+    #[cfg(feature = "files")]
+    fn bytes(&self) -> u64;
+
     /// Whether `parts` may be called again.
     fn repeats(&self) -> bool;
 

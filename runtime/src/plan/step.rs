@@ -71,6 +71,17 @@ pub enum Step {
     Refuse(&'static str),
 }
 
+impl Step {
+    /// The aggregates of an `Aggregate` or a `Pivot`, and how many columns each gives.
+    pub fn aggregates(&self) -> (&[Aggregate], usize) {
+        match self {
+            Self::Aggregate { aggregates, .. } => (aggregates, 1),
+            Self::Pivot(pivot) => (std::slice::from_ref(&pivot.aggregate), pivot.names.len()),
+            _ => (&[], 0),
+        }
+    }
+}
+
 /// What a `Map` does with the rows that a function rejects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnError {

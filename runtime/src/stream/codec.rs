@@ -17,7 +17,7 @@ pub fn hash(bytes: &[u8]) -> u64 {
 }
 
 #[derive(Default)]
-pub struct Saver(Vec<u8>);
+pub struct Saver(pub Vec<u8>);
 
 impl Saver {
     pub fn checkpoint(fingerprint: u64, state: impl FnOnce(&mut Self)) -> Vec<u8> {
@@ -78,7 +78,7 @@ impl Saver {
 }
 
 /// Each method gives `None` if the bytes do not hold what it reads.
-pub struct Loader<'a>(&'a [u8]);
+pub struct Loader<'a>(pub &'a [u8]);
 
 impl<'a> Loader<'a> {
     /// Hands the state in `checkpoint` to `state`, which must read all of it. The error says why it is refused.
@@ -188,4 +188,14 @@ pub trait Durable {
 
     /// Takes on what `save` wrote. The state is new.
     fn load(&mut self, loader: &mut Loader<'_>) -> Option<()>;
+}
+
+impl Durable for u32 {
+    fn save(&self, saver: &mut Saver) {
+        saver.number(*self);
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        loader.number().map(|number| *self = number)
+    }
 }

@@ -21,6 +21,8 @@ mod store;
 mod time;
 mod timeline;
 
+#[cfg(feature = "files")]
+pub use operator::Reach;
 pub use operator::{Late, Role, Timed};
 pub use plan::StreamPlan;
 pub use running::Running;

@@ -123,6 +123,17 @@ impl Surroundings<'_> {
     }
 }
 
+/// Which rows of a table a step must see together.
+#[cfg(feature = "files")]
+pub enum Reach<'a> {
+    /// Each alone. It gives at most so many `copies` of it.
+    Row { copies: usize },
+    /// Those with the same keys.
+    Group(&'a [Name]),
+    /// Those of both inputs with the same keys.
+    Partners(&'a crate::plan::Join),
+}
+
 /// A step that depends on event time.
 pub trait Timed: Send + Sync {
     fn role(&self) -> Role;
@@ -137,6 +148,11 @@ pub trait Timed: Send + Sync {
     /// The column of this input that it holds against the watermark.
     fn time_column(&self, _input: usize) -> Option<&Name> {
         None
+    }
+
+    #[cfg(feature = "files")]
+    fn reach(&self) -> Reach<'_> {
+        Reach::Row { copies: 1 }
     }
 
     /// Its settings, in words. They are part of a checkpoint's fingerprint.

@@ -15,6 +15,10 @@ use crate::stream::codec::{Durable, Loader, Saver};
 pub struct Counts(Vec<u32>);
 
 impl Counts {
+    pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
+        &mut self.0[slot]
+    }
+
     fn add(&mut self, slots: &[u32]) {
         let (counts, mut row) = (self.0.as_mut_slice(), 0);
         if all_in_one(counts.len(), slots) {

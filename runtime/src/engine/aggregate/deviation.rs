@@ -143,6 +143,10 @@ impl<'a> Deviations<'a> {
         Self { ty, moments: Vec::new() }
     }
 
+    pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
+        &mut self.moments[slot]
+    }
+
     fn add(&mut self, values: impl Iterator<Item = Wide>, slots: &[u32]) {
         for (value, &slot) in values.zip(slots) {
             if let Some(moments) = self.moments.get_mut(slot as usize) {
@@ -177,21 +181,28 @@ impl Accumulator for Deviations<'_> {
     }
 }
 
-impl Durable for Deviations<'_> {
+impl Durable for Moments {
     fn save(&self, saver: &mut Saver) {
-        for &Moments { count, scale, origin, distances, squares } in &self.moments {
-            saver.number(count);
-            let floats = [scale, origin.0, origin.1, distances.0, distances.1, squares.0, squares.1];
-            floats.into_iter().for_each(|float| saver.float(float));
-        }
+        let &Self { count, scale, origin, distances, squares } = self;
+        saver.number(count);
+        let floats = [scale, origin.0, origin.1, distances.0, distances.1, squares.0, squares.1];
+        floats.into_iter().for_each(|float| saver.float(float));
     }
 
     fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
-        for moments in &mut self.moments {
-            let (count, scale) = (loader.number()?, loader.float()?);
-            let mut wide = || Some(Wide(loader.float()?, loader.float()?));
-            *moments = Moments { count, scale, origin: wide()?, distances: wide()?, squares: wide()? };
-        }
+        let (count, scale) = (loader.number()?, loader.float()?);
+        let mut wide = || Some(Wide(loader.float()?, loader.float()?));
+        *self = Self { count, scale, origin: wide()?, distances: wide()?, squares: wide()? };
         Some(())
+    }
+}
+
+impl Durable for Deviations<'_> {
+    fn save(&self, saver: &mut Saver) {
+        self.moments.iter().for_each(|moments| moments.save(saver));
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        self.moments.iter_mut().try_for_each(|moments| moments.load(loader))
     }
 }

@@ -20,6 +20,10 @@ impl<'a> FloatTotals<'a> {
     pub fn new(ty: &'a Type, is_mean: bool) -> Self {
         Self { ty, is_mean, totals: Vec::new() }
     }
+
+    pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
+        &mut self.totals[slot]
+    }
 }
 
 impl Accumulator for FloatTotals<'_> {
@@ -59,19 +63,24 @@ impl Accumulator for FloatTotals<'_> {
     }
 }
 
-impl Durable for FloatTotals<'_> {
+impl Durable for (ExactSum, u32) {
     fn save(&self, saver: &mut Saver) {
-        for (sum, count) in &self.totals {
-            sum.save(saver);
-            saver.number(*count);
-        }
+        self.0.save(saver);
+        self.1.save(saver);
     }
 
     fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
-        for (sum, count) in &mut self.totals {
-            sum.load(loader)?;
-            *count = loader.number()?;
-        }
-        Some(())
+        self.0.load(loader)?;
+        self.1.load(loader)
+    }
+}
+
+impl Durable for FloatTotals<'_> {
+    fn save(&self, saver: &mut Saver) {
+        self.totals.iter().for_each(|total| total.save(saver));
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        self.totals.iter_mut().try_for_each(|total| total.load(loader))
     }
 }

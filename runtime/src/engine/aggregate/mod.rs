@@ -8,12 +8,16 @@ mod float_total;
 mod gather;
 mod median;
 mod numbers;
+#[cfg(feature = "files")]
+mod partial;
 mod pick;
 mod reduction;
 mod total;
 mod updating;
 
 pub use by_group::{ByGroup, Labelled, relabelled};
+#[cfg(feature = "files")]
+pub use partial::Partial;
 pub use reduction::{Reduction, inputs};
 pub use updating::Updating;
 
@@ -69,9 +73,20 @@ impl<'a> Aggregation<'a> {
         Ok(slots)
     }
 
+    /// Every slot of each of `groups`.
+    fn slots_of(&self, groups: &[u32]) -> Vec<u32> {
+        let width = self.slots.per_group as u32;
+        groups.iter().flat_map(|group| group * width..(group + 1) * width).collect()
+    }
+
     fn add(&mut self, batch: &Batch, spread: Option<&Spread<'_>>) -> Result<(), Error> {
         self.count_rows(batch.rows)?;
-        let mut slots = self.groups.assign(batch);
+        let groups = self.groups.assign(batch);
+        self.add_to(batch, groups, spread)
+    }
+
+    /// `slots` starts as the group of each row.
+    fn add_to(&mut self, batch: &Batch, mut slots: Vec<u32>, spread: Option<&Spread<'_>>) -> Result<(), Error> {
         let count = self.slot_count()?;
         if let Some(spread) = spread {
             spread(batch, &mut slots)?;
@@ -115,8 +130,7 @@ impl State for Aggregation<'_> {
     fn merge(&mut self, later: Self) -> Result<(), Error> {
         self.count_rows(later.rows)?;
         let groups = self.groups.merge(later.groups);
-        let (count, width) = (self.slot_count()?, self.slots.per_group as u32);
-        let slots: Vec<_> = groups.iter().flat_map(|group| group * width..(group + 1) * width).collect();
+        let (count, slots) = (self.slot_count()?, self.slots_of(&groups));
         for (reduction, later) in self.reductions.iter_mut().zip(later.reductions) {
             reduction.merge(later, &slots, count);
         }

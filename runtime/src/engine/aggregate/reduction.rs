@@ -122,7 +122,7 @@ pub fn inputs(reducer: &Reducer) -> &[Name] {
 }
 
 pub struct Reduction<'a> {
-    aggregate: &'a Aggregate,
+    pub aggregate: &'a Aggregate,
     /// The column whose nulls are skipped.
     column: Option<usize>,
     condition: Option<usize>,
@@ -177,6 +177,25 @@ impl<'a> Reduction<'a> {
 
     pub fn save(&self, saver: &mut Saver) {
         self.state.save(saver);
+    }
+
+    /// The state of one slot of a count, a sum, a mean or a deviation.
+    pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
+        match &mut self.state {
+            Family::Counts(state) => state.slot(slot),
+            Family::Totals(state) => state.slot(slot),
+            Family::WideTotals(state) => state.slot(slot),
+            Family::FloatTotals(state) => state.slot(slot),
+            Family::Deviations(state) => state.slot(slot),
+            Family::Distinct(_) | Family::Picks(_) | Family::Gathered(_) => unreachable!("these hold cells"),
+        }
+    }
+
+    /// Takes in `cells`, which the same `min` or `max` has picked from other rows.
+    pub fn offer(&mut self, cells: &ArrayRef, mut slots: Vec<u32>, count: usize) {
+        self.state.grow(count);
+        skip_nulls(&mut slots, cells);
+        self.state.update(&Batch { columns: vec![cells.clone()], rows: cells.len() }, 0, &slots);
     }
 
     /// Adds each row to its slot, of which there are now `count`.

@@ -18,7 +18,7 @@ use crate::stream::codec::{Durable, Loader, Saver};
 const AHEAD: usize = tuned(64, 2);
 
 /// An integer that totals are kept in.
-pub trait Word: Copy + Default + Into<i128> {
+pub trait Word: Copy + Default + Into<i128> + TryFrom<i128> {
     fn read<'a>(column: &Reader<'a>) -> Cow<'a, [Self]>;
     fn add_to(self, total: &mut Total<Self>);
     /// The sum of `values`, if they are too small for it to wrap. No addition then needs a check.
@@ -78,9 +78,13 @@ pub struct Totals<'a, W> {
     totals: Vec<Total<W>>,
 }
 
-impl<'a, W> Totals<'a, W> {
+impl<'a, W: Word> Totals<'a, W> {
     pub fn new(ty: &'a Type, is_mean: bool) -> Self {
         Self { ty, is_mean, totals: Vec::new() }
+    }
+
+    pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
+        &mut self.totals[slot]
     }
 }
 
@@ -143,18 +147,29 @@ impl<W: Word> Accumulator for Totals<'_, W> {
     }
 }
 
-impl<W: Word + TryFrom<i128>> Durable for Totals<'_, W> {
+impl<W: Word> Durable for Total<W> {
     fn save(&self, saver: &mut Saver) {
-        saver.list(self.totals.iter(), |saver, total| {
-            saver.number(total.low);
-            saver.number(total.wraps);
-            saver.number(total.count);
-        });
+        saver.number(self.low);
+        saver.number(self.wraps);
+        saver.number(self.count);
     }
 
     fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
-        self.totals = loader
-            .list(|loader| Some(Total { low: loader.number()?, wraps: loader.number()?, count: loader.number()? }))?;
+        *self = Self { low: loader.number()?, wraps: loader.number()?, count: loader.number()? };
+        Some(())
+    }
+}
+
+impl<W: Word> Durable for Totals<'_, W> {
+    fn save(&self, saver: &mut Saver) {
+        saver.list(self.totals.iter(), |saver, total| total.save(saver));
+    }
+
+    fn load(&mut self, loader: &mut Loader<'_>) -> Option<()> {
+        self.totals = loader.list(|loader| {
+            let mut total = Total::default();
+            total.load(loader).map(|()| total)
+        })?;
         Some(())
     }
 }

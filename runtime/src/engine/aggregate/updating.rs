@@ -8,8 +8,8 @@ use crate::plan::{Error, Pivot, Plan, Step};
 use crate::stream::codec::{Durable, Loader, Saver};
 
 pub struct Updating<'a> {
-    aggregation: Aggregation<'a>,
-    spread: Option<Box<Spread<'a>>>,
+    pub(super) aggregation: Aggregation<'a>,
+    pub(super) spread: Option<Box<Spread<'a>>>,
 }
 
 impl<'a> Updating<'a> {
@@ -20,13 +20,9 @@ impl<'a> Updating<'a> {
     }
 
     pub fn new(node: &'a Plan, keys: &'a [usize]) -> Result<Self, Error> {
-        let (aggregates, per_group, spread): (_, _, Option<Box<Spread<'a>>>) = match &node.step {
-            Step::Aggregate { aggregates, .. } => (&aggregates[..], 1, None),
-            Step::Pivot(step) => {
-                (std::slice::from_ref(&step.aggregate), step.names.len(), Some(Box::new(pivot::spread(node, step)?)))
-            }
-            _ => unreachable!("only an aggregate or a pivot is kept up to date"),
-        };
+        let (aggregates, per_group) = node.step.aggregates();
+        let spread: Option<Box<Spread<'a>>> =
+            if let Step::Pivot(step) = &node.step { Some(Box::new(pivot::spread(node, step)?)) } else { None };
         let mut aggregation = Aggregation::new(node, keys, aggregates, Slots { per_group, spread: None });
         let count = aggregation.slot_count()?;
         aggregation.reductions.iter_mut().for_each(|reduction| reduction.grow(count));

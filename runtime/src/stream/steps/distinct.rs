@@ -38,6 +38,11 @@ impl Timed for Distinct {
         Some(&self.column)
     }
 
+    #[cfg(feature = "files")]
+    fn reach(&self) -> crate::stream::Reach<'_> {
+        crate::stream::Reach::Group(&self.keys)
+    }
+
     fn describe(&self) -> String {
         format!("per {}, {} within {}", self.keys.join(", "), self.column, duration_text(self.within))
     }

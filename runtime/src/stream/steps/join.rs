@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array};
+use arrow_array::{Array, UInt32Array};
 use chrono::TimeDelta;
 use hashbrown::HashSet;
 
 use super::{duration_text, watermark_text};
 use crate::columns::print::count;
-use crate::columns::{Batch, Field, Name, gather, position};
-use crate::engine::{at_row, call, truths};
+use crate::columns::{Batch, Field, Name, position};
+use crate::engine::{at_row, call, side_by_side, truths};
 use crate::flow::Flow;
 use crate::plan::{Error, Function, Hint, Join, JoinKind, Plan, Step};
 use crate::stream::codec::{Durable, Keys, Loader, Saver};
@@ -82,6 +82,11 @@ impl Timed for BoundedJoin {
 
     fn time_column(&self, input: usize) -> Option<&Name> {
         Some(&self.bound.columns[input])
+    }
+
+    #[cfg(feature = "files")]
+    fn reach(&self) -> crate::stream::Reach<'_> {
+        crate::stream::Reach::Partners(&self.join)
     }
 
     fn describe(&self) -> String {
@@ -265,18 +270,12 @@ impl State<'_> {
             return Batch::empty(&self.node.fields);
         }
         let gather = |side: usize| self.sides[side].gather(meetings.iter().map(|meeting| meeting.1[side]));
-        let mut batch = gather(0);
+        let batch = gather(0);
         if matches!(self.step.join.kind, JoinKind::Semi | JoinKind::Anti) {
             return batch;
         }
-        let (right, right_keys) = (gather(1), &self.sides[1].keys);
-        let has_left: BooleanArray = meetings.iter().map(|meeting| Some(meeting.1[0].is_some())).collect();
-        for (&key, &theirs) in self.sides[0].keys.iter().zip(right_keys).filter(|_| has_left.false_count() > 0) {
-            batch.columns[key] = gather::either(has_left.values(), &batch.columns[key], &right.columns[theirs]);
-        }
-        let rest = |(column, array): (usize, ArrayRef)| (!right_keys.contains(&column)).then_some(array);
-        batch.columns.extend(right.columns.into_iter().enumerate().filter_map(rest));
-        batch
+        let has_left = meetings.iter().map(|meeting| meeting.1[0].is_some()).collect();
+        side_by_side([batch, gather(1)], [&self.sides[0].keys, &self.sides[1].keys], &has_left)
     }
 }
 
@@ -288,6 +287,10 @@ impl Operator for State<'_> {
             self.test(condition, &mut meetings)?;
         }
         meetings.retain(|meeting| self.settle(meeting.1, &mut done));
+        if self.sides.iter().all(|side| side.is_table) {
+            // As any other join of tables, whose order does not depend on which keys are joined together.
+            meetings.sort_by_key(|&(_, [left, right])| (left.is_none(), left, right));
+        }
         let batch = self.joined(&meetings);
         self.sides.iter_mut().zip(&done).for_each(|(side, done)| side.store.release(done));
         Ok(Chunk { batch, ticks: meetings.iter().map(|meeting| meeting.0).collect(), marks })

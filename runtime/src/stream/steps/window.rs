@@ -108,6 +108,14 @@ impl Timed for Window {
         Some(&self.column)
     }
 
+    #[cfg(feature = "files")]
+    fn reach(&self) -> crate::stream::Reach<'_> {
+        match self.windows.every {
+            Some(every) => crate::stream::Reach::Row { copies: ((self.windows.size - 1) / every.max(1) + 1) as usize },
+            None => crate::stream::Reach::Group(&self.keys),
+        }
+    }
+
     fn describe(&self) -> String {
         let (column, size) = (&self.column, duration_text(self.windows.size));
         let windows = match self.windows.every {

@@ -1,0 +1,136 @@
+//! Cuts a plan into pieces that work on a few batches at a time. Between two pieces, another engine shuffles, sorts or
+//! joins the rows, and so decides where they are and when they go to disk.
+//!
+//! Within a piece the steps are the embedded engine's own. The first column of every batch is the row's [`position`].
+
+mod aggregate;
+mod cut;
+mod exchange;
+mod join;
+mod layout;
+mod limit;
+mod position;
+mod recast;
+mod rows;
+mod shares;
+mod whole;
+
+use arrow_schema::DataType;
+
+pub use self::join::Condition;
+use self::layout::Layout;
+pub use self::shares::Shares;
+use crate::columns::Batch;
+use crate::engine::{Settings, Sink};
+use crate::plan::{Error, JoinKind, Plan};
+
+pub struct Pieces {
+    /// Each stands after those that feed it. The last gives the result, in order.
+    pub list: Vec<Piece>,
+    result: Layout,
+}
+
+/// Which columns the pieces carry.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Columns {
+    /// Those that the user sees of the result, and those that they come from.
+    Shown,
+    /// The same, for the result's hidden columns too.
+    Result,
+    /// Every column of every step, so that a failure can show its whole row.
+    All,
+}
+
+pub struct Piece {
+    /// The pieces whose rows it takes. They have the same columns, unless they are joined.
+    pub inputs: Vec<usize>,
+    pub intake: Intake,
+    /// Those of the columns that it gives.
+    pub types: Vec<DataType>,
+    /// Whether each partition gives its rows sorted by their first column.
+    pub is_sorted: bool,
+    tasks: Vec<Box<dyn Task>>,
+}
+
+/// What the rows of a piece's inputs go through on their way to it.
+pub enum Intake {
+    /// It has no inputs, and reads a table.
+    Shares(Shares),
+    /// Nothing: they stay in their partitions.
+    AsTheyAre,
+    /// Rows with the same last column go to the same partition, which is sorted by the first column.
+    Grouped,
+    /// They go to one partition, which is sorted by the first column.
+    Ordered,
+    /// The two are joined on their last columns, whose nulls match nothing. The kind is neither `Semi` nor `Anti`. The
+    /// pairs of one left row follow each other.
+    Joined(JoinKind, Option<Condition>),
+}
+
+/// How many bytes of rows a task may hold.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// It hands on what it has gathered once that is this much.
+    pub chunk: usize,
+    /// It fails if one group is more than this.
+    pub group: usize,
+}
+
+/// One thing that a piece does to its rows.
+trait Task: Send + Sync {
+    fn start(&self, room: Room) -> Result<Box<dyn Worker + '_>, Error>;
+}
+
+/// A task at work on one partition.
+trait Worker {
+    /// The batch has rows.
+    fn push(&mut self, batch: Batch, sink: Sink<'_>) -> Result<(), Error>;
+
+    fn finish(&mut self, _: Sink<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// The other engine has a thread for each partition already.
+const SERIAL: Settings = Settings { batch_rows: 8192, partitions: Some(1) };
+
+impl Pieces {
+    /// `settings` are for the plan's externs.
+    pub fn new(plan: &Plan, columns: Columns, settings: Settings) -> Result<Self, Error> {
+        cut::pieces(plan, columns, settings)
+    }
+
+    /// A batch of the last piece, with the columns of the plan. Those that were not asked for hold nothing.
+    pub fn result(&self, batch: &Batch) -> Batch {
+        position::without(self.result.unpacked(batch, 0))
+    }
+}
+
+impl Piece {
+    /// Works on one partition.
+    pub fn run(
+        &self,
+        input: &mut dyn Iterator<Item = Result<Batch, Error>>,
+        room: Room,
+        sink: Sink<'_>,
+    ) -> Result<(), Error> {
+        let mut workers = self.tasks.iter().map(|task| task.start(room)).collect::<Result<Vec<_>, _>>()?;
+        for batch in input {
+            pass(&mut workers, batch?, sink)?;
+        }
+        let mut unfinished = workers.as_mut_slice();
+        while let Some((first, later)) = unfinished.split_first_mut() {
+            first.finish(&mut |batch| pass(later, batch, sink))?;
+            unfinished = later;
+        }
+        Ok(())
+    }
+}
+
+fn pass(workers: &mut [Box<dyn Worker + '_>], batch: Batch, sink: Sink<'_>) -> Result<(), Error> {
+    match workers.split_first_mut() {
+        _ if batch.rows == 0 => Ok(()),
+        Some((first, later)) => first.push(batch, &mut |batch| pass(later, batch, sink)),
+        None => sink(batch),
+    }
+}
