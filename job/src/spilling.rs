@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use datafusion::execution::TaskContext;
 use futures::StreamExt;
-use pipeline_test::job::{self, Batch, Columns, Engine, Flow, Intake, Output, Pieces, Plan, Settings, Shares, Sink};
-use pipeline_test::{Error, Table};
+use pipeline_test::job::{self, Batch, Columns, Engine, Intake, Output, Pieces, Plan, Settings, Shares, Sink};
+use pipeline_test::{Error, Schema, Table};
 
 use crate::lowering::memory::{self, Budget};
 use crate::lowering::waiting::Waiter;
@@ -82,31 +82,35 @@ impl DataFusion {
         job::write_all(self, &[Output::of(table.clone())], &[path.as_ref().into()], None, &[])
     }
 
-    /// Computes `table`, and holds its rows in memory. An error comes when they are asked for.
-    pub fn run<S>(&self, table: &Table<S>) -> Table<S> {
-        Table::new(Output::of(table.clone()).plan().and_then(|plan| {
-            Ok(Flow::input(plan.site, plan.fields.to_vec(), self.batches(plan, Settings::default())?))
-        }))
+    /// The rows of `table`, as [`Table::rows`] gives them.
+    ///
+    /// # Errors
+    /// As for that and for [`write`](Self::write).
+    pub fn rows<R: Schema, S>(&self, table: &Table<S>) -> Result<Vec<R>, Error> {
+        table.rows_from(&|flow| self.batches(&flow.plan, Settings::default()))
     }
 
     fn batches(&self, plan: &Plan, settings: Settings) -> Result<Vec<Batch>, Error> {
         let mut batches = Vec::new();
-        self.rows(plan, Columns::Result, settings, &mut |batch| {
+        self.run(plan, Columns::Result, settings, &mut |batch| {
             batches.push(batch);
             Ok(())
         })?;
         Ok(batches)
     }
 
-    fn rows(&self, plan: &Plan, columns: Columns, settings: Settings, sink: Sink<'_>) -> Result<(), Error> {
-        let again = || self.attempt(Pieces::new(plan, Columns::All, settings)?, &mut |_| Ok(()));
+    fn run(&self, plan: &Plan, columns: Columns, settings: Settings, sink: Sink<'_>) -> Result<(), Error> {
+        let partitions = self.partitions.unwrap_or_else(cores);
+        let again = || {
+            let pieces = Pieces::new(plan, Columns::All, settings)?;
+            self.attempt(lowering::partitions_to_repeat(&pieces, partitions), pieces, &mut |_| Ok(()))
+        };
         job::keep_shared([plan])?;
-        self.attempt(Pieces::new(plan, columns, settings)?, sink)
-            .map_err(|error| job::with_whole_row(error, plan, &again))
+        let attempt = self.attempt(partitions, Pieces::new(plan, columns, settings)?, sink);
+        attempt.map_err(|error| job::with_whole_row(error, plan, &again))
     }
 
-    fn attempt(&self, pieces: Pieces, sink: Sink<'_>) -> Result<(), Error> {
-        let partitions = self.partitions.unwrap_or_else(cores);
+    fn attempt(&self, partitions: usize, pieces: Pieces, sink: Sink<'_>) -> Result<(), Error> {
         let budget = Budget::new(self.memory.unwrap_or_else(memory::usual), holders(&pieces) * partitions);
         let config = memory::session(partitions, self.batch_rows.unwrap_or(budget.batch_rows()));
         let runtime = budget.into_runtime(self.folder.as_deref()).map_err(fault::of)?;
@@ -124,7 +128,7 @@ impl DataFusion {
 
 impl Engine for DataFusion {
     fn stream(&self, plan: &Plan, sink: Sink<'_>) -> Result<(), Error> {
-        self.rows(plan, Columns::Shown, Settings::default(), sink)
+        self.run(plan, Columns::Shown, Settings::default(), sink)
     }
 }
 

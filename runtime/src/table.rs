@@ -67,11 +67,17 @@ impl<S> Table<S> {
     /// # Errors
     /// If an input does not fit its parameter, a step fails, or the result lacks a field of `R`.
     pub fn rows<R: Schema>(&self) -> Result<Vec<R>, Error> {
+        self.rows_from(&|flow| run(flow, None))
+    }
+
+    /// The same, where `run` computes the rows.
+    #[doc(hidden)]
+    pub fn rows_from<R: Schema>(&self, run: &dyn Fn(&Flow) -> Result<Vec<Batch>, Error>) -> Result<Vec<R>, Error> {
         let row_type = R::column_type();
         let fields = struct_fields(&row_type);
         let flow = self.planned()?;
         flow.check_serves(fields).map_err(|problem| Error::table(None, format!("reading `{row_type}`: {problem}")))?;
-        let batches = run(flow, None)?;
+        let batches = run(flow)?;
         let mut rows = Vec::with_capacity(batches.iter().map(|batch| batch.rows).sum());
         for batch in &batches {
             let reader = row_reader(flow, &row_type, batch, rows.len())?;

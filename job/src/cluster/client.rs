@@ -21,7 +21,7 @@ use datafusion_proto::physical_plan::AsExecutionPlan;
 use datafusion_proto::protobuf::PhysicalPlanNode;
 use futures::TryStreamExt;
 use pipeline_test::Error;
-use pipeline_test::job::{self, Batch, Destination, Engine, Intake, Output, Pieces, Plan, Sink};
+use pipeline_test::job::{self, Batch, Destination, Engine, Output, Pieces, Plan, Sink};
 use prost::Message;
 use tonic::metadata::MetadataValue;
 use tonic::transport::{Channel, Endpoint};
@@ -55,9 +55,7 @@ pub struct Cluster {
 }
 
 fn usual_partitions(pieces: &Pieces) -> usize {
-    let bytes =
-        pieces.list.iter().map(|piece| if let Intake::Shares(table) = &piece.intake { table.bytes() } else { 0 });
-    (bytes.sum::<u64>() / PARTITION_BYTES).clamp(*PARTITIONS.start(), *PARTITIONS.end()) as usize
+    (pieces.bytes() / PARTITION_BYTES).clamp(*PARTITIONS.start(), *PARTITIONS.end()) as usize
 }
 
 impl Cluster {
@@ -101,7 +99,10 @@ impl Cluster {
 
     fn attempt(&self, plan: &Plan, order: &Order, take: Option<Take<'_>>) -> Result<(), Error> {
         let planned = Arc::new(Planned { pieces: order.pieces(plan)?, deliver: None });
-        let partitions = self.partitions.unwrap_or_else(|| usual_partitions(&planned.pieces));
+        let mut partitions = self.partitions.unwrap_or_else(|| usual_partitions(&planned.pieces));
+        if order.has_all_columns {
+            partitions = lowering::partitions_to_repeat(&planned.pieces, partitions);
+        }
         let work = Work::of(&planned, &serde_json::to_vec(order).map_err(|cause| self.error(cause))?);
         let physical =
             lowering::lower(&planned.pieces, &work, order.delivery.is_some(), partitions).map_err(fault::of)?;

@@ -118,6 +118,13 @@ fn joined(inputs: Vec<Physical>, kind: JoinKind, test: Option<PairTest>, partiti
     Ok(Arc::new(SortMergeJoinExec::try_new(left, right, on, filter, kind, order, nulls)?))
 }
 
+/// For the run that is repeated to show a failed row. In one partition that is the first of its table, as it is on the
+/// embedded engine, but a large table would take too long.
+pub fn partitions_to_repeat(pieces: &Pieces, partitions: usize) -> usize {
+    const SMALL_BYTES: u64 = 64 << 20;
+    if pieces.bytes() < SMALL_BYTES { 1 } else { partitions }
+}
+
 /// The plan has one partition. `is_delivered` says whether it gives a receipt.
 pub fn lower(pieces: &Pieces, work: &Work, is_delivered: bool, partitions: usize) -> Result<Physical> {
     let mut lowered: Vec<Physical> = Vec::new();

@@ -100,6 +100,11 @@ impl Pieces {
         cut::pieces(plan, columns, settings)
     }
 
+    /// About how many bytes the tables that they read are stored in.
+    pub fn bytes(&self) -> u64 {
+        self.list.iter().map(|piece| if let Intake::Shares(table) = &piece.intake { table.bytes() } else { 0 }).sum()
+    }
+
     /// A batch of the last piece, with the columns of the plan. Those that were not asked for hold nothing.
     pub fn result(&self, batch: &Batch) -> Batch {
         position::without(self.result.unpacked(batch, 0))

@@ -24,7 +24,7 @@ impl Shares {
     pub const MOST: usize = 1 << (u64::BITS - ROW_BITS);
 
     /// About how many bytes the table is stored in.
-    pub fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         match &self.table {
             Table::Held(batches) => batches.iter().map(|batch| batch.bytes() as u64).sum(),
             Table::Read(source) => source.bytes(),

@@ -1,0 +1,35 @@
+use std::collections::BTreeSet;
+
+use e2e_cluster::generated::{BINARY, Row, UNARY, plan};
+use pipeline_test::Error;
+use pipeline_test_job::DataFusion;
+
+/// Unlike `==`, this text tells `-0.0` from `0.0`, and takes NaN for itself.
+fn shown(rows: Result<Vec<Row>, Error>) -> Result<Vec<String>, Error> {
+    Ok(rows?.iter().map(|row| format!("{row:?}")).collect())
+}
+
+#[test]
+fn plans_give_the_same_rows_in_the_same_order_on_datafusion() {
+    let seeds = std::env::var("PLANS").map_or(1500, |count| count.parse().unwrap());
+    let (mut gave_rows, mut failures) = (BTreeSet::new(), 0);
+    for seed in 0..seeds {
+        let (table, steps) = plan(seed);
+        let (partitions, batch_rows) = [(1, 8192), (2, 1), (3, 2), (5, 7)][seed as usize % 4];
+        let engine = DataFusion::default().partitions(partitions).batch_rows(batch_rows);
+        match (shown(table.rows()), shown(engine.rows(&table))) {
+            (Ok(embedded), Ok(found)) => {
+                assert_eq!(found, embedded, "seed {seed}: {steps:?}");
+                gave_rows.extend(steps.into_iter().filter(|_| !embedded.is_empty()));
+            }
+            (Err(embedded), Err(found)) => {
+                assert_eq!(found.cause(), embedded.cause(), "seed {seed}: {steps:?}: {found}");
+                failures += 1;
+            }
+            (embedded, found) => panic!("seed {seed}: {steps:?} gave {found:?}, but embedded {embedded:?}"),
+        }
+    }
+    let names = UNARY.iter().map(|step| step.0).chain(BINARY.iter().map(|step| step.0));
+    assert_eq!(names.filter(|name| !gave_rows.contains(name)).collect::<Vec<_>>(), [""; 0]);
+    assert!((seeds / 100..seeds / 4).contains(&failures), "{failures} plans failed");
+}
