@@ -15,10 +15,14 @@ use crate::{DataFusion, Failure, cluster, reading};
 
 /// A size such as `2G`. Every unit is a power of 1,024, as in `free` and `docker`.
 fn size(text: &str) -> Result<u64, String> {
+    const FORM: &str = "write a number and a unit, such as 512M or 2G";
     let number = text.trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
     let unit = text[number.len()..].to_ascii_uppercase();
+    if unit.is_empty() {
+        return Err(FORM.into());
+    }
     let bytes = format!("{number}{}iB", unit.trim_end_matches('B').trim_end_matches('I')).parse::<bytesize::ByteSize>();
-    match bytes.map_err(|_| "write a number and a unit, such as 512M or 2G")?.as_u64() {
+    match bytes.map_err(|_| FORM)?.as_u64() {
         bytes if bytes < memory::LEAST => Err(format!("the least is {}M", memory::LEAST >> 20)),
         bytes => Ok(bytes),
     }

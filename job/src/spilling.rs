@@ -90,6 +90,10 @@ impl DataFusion {
         table.rows_from(&|flow| self.batches(&flow.plan, Settings::default()))
     }
 
+    fn limit(&self) -> u64 {
+        self.memory.unwrap_or_else(memory::usual)
+    }
+
     fn batches(&self, plan: &Plan, settings: Settings) -> Result<Vec<Batch>, Error> {
         let mut batches = Vec::new();
         self.run(plan, Columns::Result, settings, &mut |batch| {
@@ -111,8 +115,9 @@ impl DataFusion {
     }
 
     fn attempt(&self, partitions: usize, pieces: Pieces, sink: Sink<'_>) -> Result<(), Error> {
-        let budget = Budget::new(self.memory.unwrap_or_else(memory::usual), holders(&pieces) * partitions);
-        let config = memory::session(partitions, self.batch_rows.unwrap_or(budget.batch_rows()));
+        let budget = Budget::new(self.limit(), holders(&pieces) * partitions);
+        let config =
+            memory::session(partitions, self.batch_rows.unwrap_or_else(|| budget.batch_rows(pieces.row_bytes())));
         let runtime = budget.into_runtime(self.folder.as_deref()).map_err(fault::of)?;
         let context = Arc::new(TaskContext::default().with_session_config(config).with_runtime(runtime));
         let planned = Arc::new(Planned { pieces, deliver: None });
@@ -129,6 +134,10 @@ impl DataFusion {
 impl Engine for DataFusion {
     fn stream(&self, plan: &Plan, sink: Sink<'_>) -> Result<(), Error> {
         self.run(plan, Columns::Shown, Settings::default(), sink)
+    }
+
+    fn room_to_write(&self) -> usize {
+        memory::spare(self.limit())
     }
 }
 

@@ -32,7 +32,9 @@ pipeline! {
         sales.group_by(shop).agg(n = count()).join(sales, shop).select(id, note, n)
     }
 
-    pub fn numbered(sales: Table<Sale>) -> { n: i64, .. } { sales.group_by(shop).over(n = number()) }
+    pub fn numbered(sales: Table<Sale>) -> { n: i64, before: Option<i64>, total: i64, .. } {
+        sales.group_by(shop).over(n = number(), before = lag(id), total = sum(units))
+    }
 
     pub fn running(sales: Table<Sale>) -> { total: i64, .. } { sales.over(total = scan(0, |total, units| total + units)) }
 

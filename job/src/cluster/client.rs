@@ -30,7 +30,7 @@ use tonic::{Code, Request, Response, Status};
 use super::codec::Codec;
 use super::order::{self, Order};
 use super::scheduler::NEEDS_EXECUTOR;
-use super::{Delivery, MOST_MESSAGE_BYTES, PATIENCE, PING_SECONDS, Pins, endpoint, identity, root_cause};
+use super::{Delivery, MOST_MESSAGE_BYTES, PATIENCE, PING_SECONDS, Pins, endpoint, identity, reach};
 use crate::Failure;
 use crate::lowering::waiting::Waiter;
 use crate::lowering::{self, Planned, Work, fault, memory, wire};
@@ -38,7 +38,8 @@ use crate::lowering::{self, Planned, Work, fault, memory, wire};
 /// About how much of the files a partition is given, and the least and the most partitions that this leads to.
 const PARTITION_BYTES: u64 = 64 << 20;
 const PARTITIONS: std::ops::RangeInclusive<u64> = 8..=512;
-const BATCH_ROWS: usize = 8192;
+/// How long it waits for a scheduler that may just be starting.
+const START_UP: Duration = Duration::from_secs(2);
 /// The longest pause between two questions about a job.
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
@@ -61,10 +62,12 @@ fn usual_partitions(pieces: &Pieces) -> usize {
 impl Cluster {
     /// `outputs` were planned with `pins`.
     pub fn new(scheduler: String, partitions: Option<usize>, pins: Pins, outputs: &[Output]) -> Result<Self, Failure> {
-        let (nodes, binary, waiter) = (order::nodes(outputs)?, identity::own()?, Waiter::watching()?);
+        let (nodes, binary) = (order::nodes(outputs)?, identity::own()?);
+        let missing = |cause: String| Failure::at(format!("no scheduler at {scheduler}").as_ref(), cause);
+        reach(&scheduler, START_UP).map_err(|cause| missing(cause.to_string()))?;
+        let waiter = Waiter::watching()?;
         let channel = waiter.wait(async { endpoint(&scheduler, &binary)?.connect().await })?;
-        let channel = channel
-            .map_err(|cause| Failure::at(format!("no scheduler at {scheduler}").as_ref(), root_cause(&cause)))?;
+        let channel = channel.map_err(|cause| missing(cause.to_string()))?;
         let client = Client::new(channel).max_decoding_message_size(MOST_MESSAGE_BYTES);
         Ok(Self { scheduler, client, partitions, pins, nodes, waiter })
     }
@@ -108,7 +111,7 @@ impl Cluster {
             lowering::lower(&planned.pieces, &work, order.delivery.is_some(), partitions).map_err(fault::of)?;
         let schema = physical.schema();
         let encoded = PhysicalPlanNode::try_from_physical_plan(physical, &Codec::passing()).map_err(fault::of)?;
-        let job = self.submit(encoded.encode_to_vec(), partitions)?;
+        let mut job = self.submit(encoded.encode_to_vec(), partitions)?;
         let locations = job.finished()?;
         let Some(take) = take else { return Ok(()) };
         // Rows that were printed cannot be taken back, so none is until all are here.
@@ -154,7 +157,8 @@ impl Cluster {
     }
 
     fn submit(&self, plan: Vec<u8>, partitions: usize) -> Result<Job<'_>, Error> {
-        let session = memory::session(partitions, BATCH_ROWS).with_option_extension(BallistaConfig::default());
+        let session =
+            memory::session(partitions, memory::MOST_BATCH_ROWS).with_option_extension(BallistaConfig::default());
         let session = session.set_u64("ballista.client.grpc_http2_keepalive_interval_seconds", PING_SECONDS);
         let session = session.set_usize("ballista.client.grpc_max_message_size", MOST_MESSAGE_BYTES);
         let query = ExecuteQueryParams {
@@ -164,7 +168,9 @@ impl Cluster {
             operation_id: new_instance_id(),
         };
         match self.ask(&query, async |client, request| client.execute_query(request).await)?.result {
-            Some(execute_query_result::Result::Success(accepted)) => Ok(Job { cluster: self, id: accepted.job_id }),
+            Some(execute_query_result::Result::Success(accepted)) => {
+                Ok(Job { cluster: self, id: accepted.job_id, is_running: true })
+            }
             other => Err(self.error(format!("the plan was refused: {other:?}"))),
         }
     }
@@ -177,15 +183,18 @@ type Take<'a> = &'a mut dyn FnMut(&Pieces, Batch) -> Result<(), Error>;
 struct Job<'a> {
     cluster: &'a Cluster,
     id: String,
+    is_running: bool,
 }
 
 impl Job<'_> {
     /// Where its result is.
-    fn finished(&self) -> Result<Vec<PartitionLocation>, Error> {
+    fn finished(&mut self) -> Result<Vec<PartitionLocation>, Error> {
         let (question, start) = (GetJobStatusParams { job_id: self.id.clone() }, Instant::now());
         loop {
             let answer = self.cluster.ask(&question, async |client, request| client.get_job_status(request).await)?;
-            match answer.status.and_then(|job| job.status) {
+            let status = answer.status.and_then(|job| job.status);
+            self.is_running = matches!(status, Some(job_status::Status::Queued(_) | job_status::Status::Running(_)));
+            match status {
                 Some(job_status::Status::Successful(job)) => return Ok(job.partition_location),
                 Some(job_status::Status::Failed(job)) => {
                     return Err(fault::within(&job.error).unwrap_or_else(|| self.cluster.error(job.error.trim())));
@@ -199,9 +208,11 @@ impl Job<'_> {
 
 impl Drop for Job<'_> {
     fn drop(&mut self) {
-        let (mut client, job_id) = (self.cluster.client.clone(), self.id.clone());
+        let (mut client, job_id, is_running) = (self.cluster.client.clone(), self.id.clone(), self.is_running);
         let release = async move {
-            client.cancel_job(CancelJobParams { job_id: job_id.clone() }).await?;
+            if is_running {
+                client.cancel_job(CancelJobParams { job_id: job_id.clone() }).await?;
+            }
             client.clean_job_data(CleanJobDataParams { job_id, remove_stage_ids: Vec::new() }).await
         };
         // The scheduler may be gone.
@@ -241,7 +252,7 @@ impl Engine for Cluster {
     fn write(&self, plan: &Plan, destination: &mut Destination) -> Result<(), Error> {
         match destination.draft()? {
             Some(paths) => self.deliver(plan, Delivery::File(paths)).map(drop),
-            None => destination.write(&plan.fields, &mut |sink| self.stream(plan, sink)),
+            None => destination.write(&plan.fields, usize::MAX, &mut |sink| self.stream(plan, sink)),
         }
     }
 }

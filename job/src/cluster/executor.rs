@@ -1,10 +1,9 @@
 //! The command `executor`.
 
 use std::collections::VecDeque;
-use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::io;
+use std::net::{IpAddr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::{Arc, OnceLock, mpsc};
-use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use ballista_core::error::BallistaError;
 use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_process};
@@ -15,7 +14,7 @@ use pipeline_test::job::catch;
 use super::codec::Codec;
 use super::order::Order;
 use super::scheduler::HEARTBEAT_SECONDS;
-use super::{MOST_MESSAGE_BYTES, PATIENCE, endpoint, identity, log, scheduler_address};
+use super::{MOST_MESSAGE_BYTES, PATIENCE, PAUSE, endpoint, identity, log, reach, scheduler_address};
 use crate::lowering::memory::{self, Budget};
 use crate::lowering::waiting::RUNTIME;
 use crate::lowering::{Planned, Work, fault};
@@ -27,7 +26,6 @@ use crate::{Failure, engines, spilling};
 const HOLDERS: usize = 4;
 /// How many orders are kept planned.
 const REMEMBERED: usize = 8;
-const PAUSE: Duration = Duration::from_millis(20);
 
 pub fn command() -> Command {
     let bind = "Where it listens: on this port and the next, or on any two that are free";
@@ -48,17 +46,6 @@ fn ports(bind: &str) -> io::Result<(IpAddr, [u16; 2])> {
     // Ballista binds them itself, and cannot be told to take any.
     let listeners = [TcpListener::bind(first)?, TcpListener::bind(second)?];
     Ok((first.ip(), [listeners[0].local_addr()?.port(), listeners[1].local_addr()?.port()]))
-}
-
-/// Waits for `scheduler` to come up, and gives the address from which it is reached.
-fn own_address(scheduler: &str) -> io::Result<IpAddr> {
-    let start = Instant::now();
-    loop {
-        match TcpStream::connect(scheduler) {
-            Err(_) if start.elapsed() < PATIENCE => thread::sleep(PAUSE),
-            connected => return Ok(connected?.local_addr()?.ip()),
-        }
-    }
 }
 
 fn host(address: IpAddr) -> String {
@@ -96,7 +83,7 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches) -> Result<(), Failure> {
     let limit = matches.get_one("memory").copied().unwrap_or_else(memory::usual);
     let unjoined = |cause: String| Failure::at(format!("cannot join the scheduler at {scheduler}").as_ref(), cause);
     let endpoint = endpoint(scheduler, &identity::own()?).map_err(|cause| unjoined(cause.to_string()))?;
-    let own = own_address(scheduler).map_err(|cause| unjoined(cause.to_string()))?;
+    let own = reach(scheduler, PATIENCE).map_err(|cause| unjoined(cause.to_string()))?;
     let (address, [port, grpc_port]) = ports(bind).map_err(|cause| Failure::at(bind.as_ref(), cause))?;
     if address.is_loopback() && !own.is_loopback() {
         return Err(unjoined(format!("it could not reach this executor on {address}; add --bind {}", host(own))));

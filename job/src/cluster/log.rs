@@ -15,8 +15,10 @@ impl Log for Warnings {
 
     fn log(&self, record: &Record<'_>) {
         let message = record.args().to_string();
+        // An executor that had no task of a job has none of its files to remove.
+        let is_noise = message.starts_with("Failed to call remove_job_data");
         // A pipeline's own failure has the user's row in it, and goes to the client alone.
-        if self.enabled(record.metadata()) && !fault::is_within(&message) {
+        if self.enabled(record.metadata()) && !is_noise && !fault::is_within(&message) {
             complain("warning", &harmless(&message));
         }
     }

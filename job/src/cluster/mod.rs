@@ -9,7 +9,8 @@ mod order;
 mod pins;
 pub mod scheduler;
 
-use std::time::Duration;
+use std::net::{IpAddr, TcpStream};
+use std::time::{Duration, Instant};
 
 use ballista_core::utils::{GrpcClientConfig, create_grpc_client_endpoint};
 pub use client::Cluster;
@@ -23,6 +24,7 @@ use crate::address::is_host_and_port;
 const MOST_MESSAGE_BYTES: usize = 1 << 30;
 /// How long a process waits for another that it needs to come up.
 const PATIENCE: Duration = Duration::from_secs(10);
+const PAUSE: Duration = Duration::from_millis(20);
 /// How often a connection is pinged. One that does not answer within 20 s is given up.
 const PING_SECONDS: u64 = 5;
 
@@ -38,7 +40,13 @@ fn endpoint(scheduler: &str, binary: &str) -> Result<Endpoint, tonic::transport:
     create_grpc_client_endpoint(format!("http://{scheduler}"), Some(&config))?.user_agent(binary)
 }
 
-/// The innermost cause, since the outer ones say only "transport error".
-fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+/// Gives `scheduler` some time to come up, and says from which of this machine's addresses it is reached.
+fn reach(scheduler: &str, patience: Duration) -> std::io::Result<IpAddr> {
+    let start = Instant::now();
+    loop {
+        match TcpStream::connect(scheduler) {
+            Err(_) if start.elapsed() < patience => std::thread::sleep(PAUSE),
+            connected => return Ok(connected?.local_addr()?.ip()),
+        }
+    }
 }

@@ -63,11 +63,11 @@ impl Order {
         let (fields, format) = (plan.fields.clone(), writing::format(matches));
         let deliver = |delivery| -> Deliver {
             match delivery {
-                Delivery::File(paths) => {
-                    Box::new(move |rows| job::write_draft(&paths, format, &fields, rows).map(|()| Vec::new()))
-                }
+                Delivery::File(paths) => Box::new(move |room, rows| {
+                    job::write_draft(&paths, format, &fields, room, rows).map(|()| Vec::new())
+                }),
                 #[cfg(feature = "delta")]
-                Delivery::Delta(folder) => Box::new(move |rows| crate::delta::stage(&folder, &fields, rows)),
+                Delivery::Delta(folder) => Box::new(move |_, rows| crate::delta::stage(&folder, &fields, rows)),
             }
         };
         Ok(Planned { pieces: self.pieces(plan)?, deliver: self.delivery.map(deliver) })

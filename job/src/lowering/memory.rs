@@ -16,11 +16,16 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::fault;
 
-/// The program itself, and the buffers of the files that it reads and writes, take about this much.
-pub const LEAST: u64 = 64 << 20;
-/// A chunk has the bytes of so many rows for each that a batch has.
+/// The program itself, and the buffers of the files that it reads, take about this much.
+const OWN_BYTES: usize = 64 << 20;
+pub const LEAST: u64 = 2 * OWN_BYTES as u64;
+/// A chunk has at most so many bytes for each row of a batch.
 const CHUNK_ROW_BYTES: usize = 2048;
 const CHUNKS_IN_ALLOWANCE: usize = 8;
+const BATCHES_IN_ALLOWANCE: usize = 64;
+/// Where the rows of the tables are shorter, a step may still make them this long.
+const USUAL_ROW_BYTES: usize = 256;
+pub const MOST_BATCH_ROWS: usize = 8192;
 /// How many spilled runs are open at once.
 const MOST_MERGED: usize = 64;
 
@@ -48,12 +53,12 @@ impl Budget {
     pub fn new(limit: u64, holders: usize) -> Self {
         let limit = usize::try_from(limit).unwrap_or(usize::MAX);
         // The rest is for the batches on their way between operators, and for what the allocator keeps.
-        Self { limit, allowance: limit / 2 / holders.max(1), reserved: AtomicUsize::new(0) }
+        Self { limit, allowance: (limit - OWN_BYTES) / 2 / holders.max(1), reserved: AtomicUsize::new(0) }
     }
 
-    /// How many rows a batch should have.
-    pub fn batch_rows(&self) -> usize {
-        (self.allowance / CHUNKS_IN_ALLOWANCE / CHUNK_ROW_BYTES).clamp(256, 8192)
+    /// How many rows of this length a batch should have.
+    pub fn batch_rows(&self, row_bytes: usize) -> usize {
+        (self.allowance / BATCHES_IN_ALLOWANCE / row_bytes.max(USUAL_ROW_BYTES)).clamp(16, MOST_BATCH_ROWS)
     }
 
     /// Spills go to `folder`, or else to the system's temporary one.
@@ -76,8 +81,12 @@ pub fn room(context: &TaskContext) -> Room {
     let pool: &dyn std::any::Any = &**context.memory_pool();
     let budget: &Budget = pool.downcast_ref().expect("every runtime here has a budget");
     let chunk = (budget.allowance / CHUNKS_IN_ALLOWANCE).min(context.session_config().batch_size() * CHUNK_ROW_BYTES);
-    // A step makes copies of the group that it holds.
-    Room { chunk, group: budget.limit / 4 }
+    Room { chunk, group: spare(budget.limit as u64) }
+}
+
+/// What is left of `limit` for one group, of which a step makes copies, or for the writer of a file.
+pub fn spare(limit: u64) -> usize {
+    usize::try_from(limit / 4).unwrap_or(usize::MAX)
 }
 
 impl fmt::Display for Budget {

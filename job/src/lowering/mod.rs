@@ -32,8 +32,8 @@ pub use self::operator::{Needs, Operator};
 
 pub type Physical = Arc<dyn ExecutionPlan>;
 
-/// Writes a result where it belongs, and gives a receipt.
-pub type Deliver = Box<dyn Fn(Rows<'_>) -> Result<Vec<u8>, Error> + Send + Sync>;
+/// Writes a result where it belongs, holding about so many bytes at most, and gives a receipt.
+pub type Deliver = Box<dyn Fn(usize, Rows<'_>) -> Result<Vec<u8>, Error> + Send + Sync>;
 
 /// What the operators of one run do.
 pub struct Planned {

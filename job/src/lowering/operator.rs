@@ -168,8 +168,8 @@ impl Run {
         let (pieces, index) = (&planned.pieces, self.assignment.piece);
         let mut input = self.noted(self.runtime.block_on(async { input.execute(partition, self.context.clone()) }))?;
         let mut batches = std::iter::from_fn(|| self.next(&mut input));
+        let (piece, room) = (&pieces.list[index], memory::room(&self.context));
         let mut run = |sink: Sink<'_>| {
-            let (piece, room) = (&pieces.list[index], memory::room(&self.context));
             let Intake::Shares(table) = &piece.intake else { return piece.run(&mut batches, room, sink) };
             let Some(share) = batches.next().transpose()? else { return Ok(()) };
             let [share, count] = [0, 1].map(|it| share.columns[it].as_primitive::<UInt64Type>().value(0) as usize);
@@ -179,7 +179,7 @@ impl Run {
         match planned.deliver.as_ref().filter(|_| index + 1 == pieces.list.len()) {
             None => run(&mut |batch| self.send(&batch)),
             Some(deliver) => {
-                let receipt = deliver(&mut |sink| run(&mut |batch| sink(pieces.result(&batch))))?;
+                let receipt = deliver(room.group, &mut |sink| run(&mut |batch| sink(pieces.result(&batch))))?;
                 self.send(&Batch { columns: vec![Arc::new(BinaryViewArray::from_iter_values([receipt]))], rows: 1 })
             }
         }

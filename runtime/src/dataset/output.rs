@@ -32,8 +32,13 @@ pub trait Engine {
     /// Hands the rows of `plan` to `sink`, in order. Columns that the user cannot see may hold nothing.
     fn stream(&self, plan: &Plan, sink: Sink<'_>) -> Result<(), Error>;
 
+    /// About the most bytes that the writer of a file may hold.
+    fn room_to_write(&self) -> usize {
+        usize::MAX
+    }
+
     fn write(&self, plan: &Plan, destination: &mut Destination) -> Result<(), Error> {
-        destination.write(&plan.fields, &mut |sink| self.stream(plan, sink))
+        destination.write(&plan.fields, self.room_to_write(), &mut |sink| self.stream(plan, sink))
     }
 }
 
@@ -145,7 +150,7 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn write(&mut self, all: &[Field], rows: Rows<'_>) -> Result<(), Error> {
+    pub fn write(&mut self, all: &[Field], room: usize, rows: Rows<'_>) -> Result<(), Error> {
         let path = self.target.path.clone();
         let unwritten = |unfit: Unfit| failed(failure(&path, unfit));
         let is_gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
@@ -153,6 +158,7 @@ impl Destination {
         let fields: Vec<Field> = shown.iter().map(|&column| all[column].clone()).collect();
         let open = if is_gzip { files::gzip_sink } else { files::sink };
         let mut sink = open(self.format, &fields, Box::new(&mut self.target)).map_err(unwritten)?;
+        sink.hold_at_most(room);
         rows(&mut |batch| sink.write(&batch.project(&shown)).map_err(unwritten))?;
         sink.finish().map_err(unwritten)
     }
@@ -168,6 +174,7 @@ pub fn write_draft(
     [draft, path]: &[PathBuf; 2],
     format: Option<Format>,
     all: &[Field],
+    room: usize,
     rows: Rows<'_>,
 ) -> Result<(), Error> {
     let unreached =
@@ -175,6 +182,6 @@ pub fn write_draft(
     let mut target = Target::open(draft, &[], &[]).map_err(unreached)?;
     target.path.clone_from(path);
     let mut destination = Destination { format: format_of(&target, format)?, target };
-    destination.write(all, rows)?;
+    destination.write(all, room, rows)?;
     Target::commit(vec![destination.target]).map_err(failed)
 }

@@ -67,6 +67,9 @@ pub type Part = Box<dyn Iterator<Item = Result<Batch, Unfit>> + Send>;
 pub trait Sink: Send {
     fn write(&mut self, batch: &Batch) -> Result<(), Unfit>;
     fn finish(self: Box<Self>) -> Result<(), Unfit>;
+
+    /// Has it hold about so many bytes at most, which may give the file more and smaller blocks.
+    fn hold_at_most(&mut self, _bytes: usize) {}
 }
 
 /// The rows of a file in at most `parts` parts, in order, so that threads can read it together. `fields` are all the

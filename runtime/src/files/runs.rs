@@ -102,6 +102,11 @@ impl<T: Send + 'static, S: Store<T>> Sink for Runs<T, S> {
         Ok(())
     }
 
+    /// Beside the runs under way, one is gathered and one is stored. Each is held as rows, and again encoded.
+    fn hold_at_most(&mut self, bytes: usize) {
+        self.run_bytes = self.run_bytes.min(bytes / 2 / (threads::cores().min(MOST_RUNS) + 2));
+    }
+
     fn finish(mut self: Box<Self>) -> Result<(), Unfit> {
         self.run.is_last = true;
         let last = (self.encode)(&self.run);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::layout::Layout;
+use super::over::Neighbours;
 use super::shares::{Shares, Table};
 use super::whole::Whole;
 use super::{Columns, Intake, Piece, Pieces, SERIAL, Task, position, recast};
@@ -134,7 +135,12 @@ impl Cutter {
             Step::Sort(keys) => next().sorted(node, keys, layout),
             Step::Limit { keys, rows } => self.limit(node, next(), keys, *rows, layout)?,
             Step::Aggregate { .. } | Step::Pivot(_) => self.aggregate(node, next(), layout)?,
-            Step::Over { keys, .. } => self.groups(node, next(), keys, layout)?,
+            Step::Over { keys, columns: windows } => match Neighbours::new(node, keys, windows) {
+                Some(step) => {
+                    self.exchanged(node.site, vec![(next(), columns(&node.inputs[0], keys))], step, layout)?
+                }
+                None => self.groups(node, next(), keys, layout)?,
+            },
             Step::Join(join) => self.join(node, join, [next(), next()], layout)?,
             Step::Union => {
                 let sides = [0, 1].map(|side| Open { layout: layout.clone(), ..next().tagged(side) });

@@ -32,6 +32,11 @@ pub trait Gathered {
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
 
+    /// Gives up the rows of its result that no later row can change.
+    fn ready(&mut self) -> Result<Vec<Batch>, Error> {
+        Ok(Vec::new())
+    }
+
     fn finish(self: Box<Self>) -> Result<Vec<Batch>, Error>;
 }
 
@@ -132,6 +137,10 @@ impl<G> Worker for Groups<'_, G> {
                 batch = batch.slice(rest, batch.rows - rest);
             }
             self.last = hashes[hashes.len() - 1];
+        }
+        // Only a group of more than a chunk comes this far.
+        if self.chunks.gathered.bytes() >= 2 * self.chunks.room.chunk {
+            self.chunks.gathered.ready()?.into_iter().try_for_each(sink)?;
         }
         self.add(&batch)
     }

@@ -9,6 +9,7 @@ mod exchange;
 mod join;
 mod layout;
 mod limit;
+mod over;
 mod position;
 mod recast;
 mod rows;
@@ -102,7 +103,16 @@ impl Pieces {
 
     /// About how many bytes the tables that they read are stored in.
     pub fn bytes(&self) -> u64 {
-        self.list.iter().map(|piece| if let Intake::Shares(table) = &piece.intake { table.bytes() } else { 0 }).sum()
+        self.tables().map(Shares::bytes).sum()
+    }
+
+    /// About how many bytes a row takes that has the columns of all tables. It reads a batch of each that is no pipe.
+    pub fn row_bytes(&self) -> usize {
+        self.tables().map(Shares::row_bytes).sum()
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &Shares> {
+        self.list.iter().filter_map(|piece| if let Intake::Shares(table) = &piece.intake { Some(table) } else { None })
     }
 
     /// A batch of the last piece, with the columns of the plan. Those that were not asked for hold nothing.

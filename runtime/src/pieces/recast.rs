@@ -5,8 +5,10 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray};
 use arrow_buffer::BooleanBuffer;
 
+use super::position;
+use crate::columns::keys::KeyEncoder;
 use crate::columns::{Field, Kind, Name, Type};
-use crate::plan::{Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Plan, Reducer, Step};
+use crate::plan::{Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Plan, Reducer, Step, Window};
 
 pub fn for_pieces(plan: &Plan) -> Plan {
     plan.rewrite(&mut |node, inputs| match &node.step {
@@ -15,7 +17,8 @@ pub fn for_pieces(plan: &Plan) -> Plan {
             let keys = keys.iter().map(|(_, right)| right.clone()).collect();
             Some(node.with_inputs(vec![inputs[0].clone(), inputs[1].then(Step::Limit { keys, rows: 1 }, node.site)]))
         }
-        step if step.aggregates().0.iter().any(|it| counted(it).is_some()) => Some(with_plain_counts(node, &inputs[0])),
+        Step::Aggregate { .. } | Step::Pivot(_) => with_plain_counts(node, &inputs[0]),
+        Step::Over { keys, columns } => with_joined_aggregates(node, &inputs[0], keys, columns),
         _ => None,
     })
 }
@@ -28,7 +31,8 @@ fn counted(aggregate: &Aggregate) -> Option<Vec<Name>> {
 
 /// A `count_distinct` becomes a `count` of the distinct rows, which need not fit in memory. The step then reads a union
 /// of those and of all rows, and a condition shows each aggregate only its own.
-fn with_plain_counts(node: &Plan, input: &Plan) -> Plan {
+fn with_plain_counts(node: &Plan, input: &Plan) -> Option<Plan> {
+    node.step.aggregates().0.iter().find_map(counted)?;
     let mut step = node.step.clone();
     let (keys, aggregates) = match &mut step {
         Step::Aggregate { keys, aggregates } => (keys.clone(), &mut aggregates[..]),
@@ -57,7 +61,7 @@ fn with_plain_counts(node: &Plan, input: &Plan) -> Plan {
     }
     // A condition makes a column an `Option`.
     let as_before = Step::Project(node.fields.iter().map(|field| (field.name.clone(), field.clone())).collect());
-    union.expect("there is an aggregate").then(step, node.site).then(as_before, node.site)
+    Some(union?.then(step, node.site).then(as_before, node.site))
 }
 
 /// The column `name`, which says whether `aggregate` sees a row.
@@ -69,4 +73,51 @@ fn flag(aggregate: &Aggregate, name: Name, is_its_side: bool) -> Function {
     };
     let condition = aggregate.condition.iter().filter(|_| is_its_side).cloned().collect();
     Function::new(aggregate.site, condition, vec![Field::new(name, Type::required(Kind::Bool))], Arc::new(body))
+}
+
+/// The aggregates of an `over` are computed apart and joined to its rows, so that no group is held whole. A `scan`
+/// holds it anyway.
+fn with_joined_aggregates(node: &Plan, input: &Plan, keys: &[Name], windows: &[Window]) -> Option<Plan> {
+    const KEY: &str = "#group";
+    let apart = |name: &Name| Name::from(format!("#of group {name}"));
+    let (mut aggregates, mut others) = (Vec::new(), Vec::new());
+    for window in windows {
+        match window {
+            Window::Aggregate(aggregate) => {
+                aggregates.push(Aggregate { name: apart(&aggregate.name), ..aggregate.clone() })
+            }
+            Window::Scan(_) => return None,
+            Window::Number(_) | Window::Shift { .. } => others.push(window.clone()),
+        }
+    }
+    aggregates.first()?;
+    // Null keys group together, but would not join.
+    let encoder = KeyEncoder::new(keys.iter().map(|key| (input.field(key).ty.kind.storage(), false)));
+    let encode = move |Arguments { columns, rows, .. }: Arguments<'_>| {
+        let keys = (!columns.is_empty()).then(|| encoder.encode(columns));
+        let column = position::made(rows, |row, key| key.extend(keys.iter().flat_map(|keys| keys.row(row).data())));
+        Ok(Computed { columns: vec![column], ..Computed::default() })
+    };
+    let key =
+        Function::new(node.site, keys.to_vec(), vec![Field::new(KEY, Type::required(Kind::Bytes))], Arc::new(encode));
+    let keyed = input.then(Step::Map { functions: vec![key], on_error: OnError::Fail }, node.site);
+
+    let names: Vec<_> = aggregates.iter().map(|aggregate| aggregate.name.clone()).collect();
+    let totals = keyed.then(Step::Aggregate { keys: [keys, &[KEY.into()]].concat(), aggregates }, node.site);
+    let totals = with_plain_counts(&totals, &keyed).unwrap_or(totals);
+    let own = totals.fields[keys.len()..].iter().map(|field| (field.name.clone(), field.clone())).collect();
+    let rows = if others.is_empty() {
+        keyed
+    } else {
+        keyed.then(Step::Over { keys: keys.to_vec(), columns: others }, node.site)
+    };
+    let join = Step::Join(Join { kind: JoinKind::Inner, keys: vec![(KEY.into(), KEY.into())], condition: None });
+    let joined = Plan::new(join, vec![rows, totals.then(Step::Project(own), node.site)], node.site);
+    let source = |name: &Name| Some(apart(name)).filter(|apart| names.contains(apart)).unwrap_or_else(|| name.clone());
+    Some(
+        joined.then(
+            Step::Project(node.fields.iter().map(|field| (source(&field.name), field.clone())).collect()),
+            node.site,
+        ),
+    )
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::layout::Layout;
-use super::position;
+use super::{SERIAL, position};
 use crate::columns::{Batch, Unfit};
 use crate::plan::{Error, Source};
 
@@ -29,6 +29,15 @@ impl Shares {
             Table::Held(batches) => batches.iter().map(|batch| batch.bytes() as u64).sum(),
             Table::Read(source) => source.bytes(),
         }
+    }
+
+    pub(super) fn row_bytes(&self) -> usize {
+        if matches!(&self.table, Table::Read(source) if !source.repeats()) {
+            return 0;
+        }
+        // The run will come to the same error.
+        let first = self.rows(0, 1, SERIAL.batch_rows).next().and_then(Result::ok);
+        first.map_or(0, |batch| batch.bytes() / batch.rows.max(1))
     }
 
     /// Share `index` of `count`. A table in memory comes in batches of `batch_rows`.

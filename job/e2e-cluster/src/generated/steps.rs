@@ -184,7 +184,7 @@ pipeline! {
     }
 
     fn shifted_whole(t: Table<Row>) -> Table<Row> {
-        t.sort_by(price).over(s = lag(s), k = lead(n), n = number())
+        t.sort_by(price).over(s = lag(s, 3), k = lead(n, 2), n = number())
     }
 
     fn scanned(t: Table<Row>) -> Table<Row> {

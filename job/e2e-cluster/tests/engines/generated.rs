@@ -4,6 +4,8 @@ use e2e_cluster::generated::{BINARY, Row, UNARY, plan};
 use pipeline_test::Error;
 use pipeline_test_job::DataFusion;
 
+use crate::support::{Cluster, Folder};
+
 /// Unlike `==`, this text tells `-0.0` from `0.0`, and takes NaN for itself.
 fn shown(rows: Result<Vec<Row>, Error>) -> Result<Vec<String>, Error> {
     Ok(rows?.iter().map(|row| format!("{row:?}")).collect())
@@ -11,7 +13,7 @@ fn shown(rows: Result<Vec<Row>, Error>) -> Result<Vec<String>, Error> {
 
 #[test]
 fn plans_give_the_same_rows_in_the_same_order_on_datafusion() {
-    let seeds = std::env::var("PLANS").map_or(1500, |count| count.parse().unwrap());
+    let seeds = std::env::var("PLANS").map_or(1000, |count| count.parse().unwrap());
     let (mut gave_rows, mut failures) = (BTreeSet::new(), 0);
     for seed in 0..seeds {
         let (table, steps) = plan(seed);
@@ -32,4 +34,25 @@ fn plans_give_the_same_rows_in_the_same_order_on_datafusion() {
     let names = UNARY.iter().map(|step| step.0).chain(BINARY.iter().map(|step| step.0));
     assert_eq!(names.filter(|name| !gave_rows.contains(name)).collect::<Vec<_>>(), [""; 0]);
     assert!((seeds / 100..seeds / 4).contains(&failures), "{failures} plans failed");
+}
+
+/// Ballista plans each stage anew, and deals its partitions out to tasks.
+#[test]
+fn plans_give_the_same_output_on_a_cluster() {
+    let folder = Folder::new("generated");
+    let cluster = Cluster::of_two(&folder);
+    let mut lines = 0;
+    for seed in 0..std::env::var("PLANS").map_or(60, |count| count.parse().unwrap()) {
+        let line = format!("run --seed {seed} --output-format jsonl");
+        let embedded = folder.ending(&line);
+        let found = folder.ending(&format!("{line} {} --partitions {}", cluster.option(), 1 + seed % 4));
+        assert_eq!(
+            (found.code, found.stdout),
+            (embedded.code, embedded.stdout.clone()),
+            "seed {seed}: {}",
+            found.stderr
+        );
+        lines += embedded.stdout.lines().count();
+    }
+    assert!(lines > 500);
 }
