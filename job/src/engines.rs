@@ -79,7 +79,7 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches, destination: Destination
     if let Some(scheduler) = matches.get_one::<String>("cluster") {
         let pins = Pins::new()?;
         let (outputs, taken) = program.plan_pinned(matches, &pins)?;
-        let cluster = Cluster::new(scheduler.clone(), partitions, pins, &outputs)?;
+        let cluster = Cluster::new(scheduler, partitions, pins, &outputs)?;
         return destination.write(&Runner::Cluster(cluster.into()), outputs, &taken);
     }
     let (outputs, taken) = program.plan(matches, &[])?;

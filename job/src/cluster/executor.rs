@@ -6,6 +6,8 @@ use std::net::{IpAddr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use ballista_core::error::BallistaError;
+use ballista_core::extension::SessionConfigExt;
+use ballista_core::utils::default_config_producer;
 use ballista_executor::executor_process::{ExecutorProcessConfig, start_executor_process};
 use clap::{ArgMatches, Command, value_parser};
 use pipeline_test::Error;
@@ -14,7 +16,7 @@ use pipeline_test::job::catch;
 use super::codec::Codec;
 use super::order::Order;
 use super::scheduler::HEARTBEAT_SECONDS;
-use super::{MOST_MESSAGE_BYTES, PATIENCE, PAUSE, endpoint, identity, log, reach, scheduler_address};
+use super::{MOST_MESSAGE_BYTES, PATIENCE, PAUSE, endpoint, identity, log, reach, scheduler_address, watched};
 use crate::lowering::memory::{self, Budget};
 use crate::lowering::waiting::RUNTIME;
 use crate::lowering::{Planned, Work, fault};
@@ -26,6 +28,8 @@ use crate::{Failure, engines, spilling};
 const HOLDERS: usize = 4;
 /// How many orders are kept planned.
 const REMEMBERED: usize = 8;
+/// How Ballista's warnings start when it gives up on a report. It tells of that in no other way.
+const UNREPORTED: [&str; 2] = ["Fail to update tasks", "Fail to connect to scheduler"];
 
 pub fn command() -> Command {
     let bind = "Where it listens: on this port and the next, or on any two that are free";
@@ -58,6 +62,8 @@ type Answer = Result<Arc<Planned>, Error>;
 enum Event {
     Order(Arc<[u8]>, mpsc::Sender<Answer>),
     Joined,
+    /// The scheduler has not heard that a task has ended, and would wait for it while this executor lives.
+    Unreported,
     Stopped(Result<(), BallistaError>),
 }
 
@@ -106,11 +112,15 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches) -> Result<(), Failure> {
         memory_pool_size: Some(0),
         override_runtime_producer: Some(Arc::new(move |_| Ok(runtime.clone()))),
         override_physical_codec: Some(Arc::new(Codec::new(move |order| work(asker.clone(), order)))),
+        override_config_producer: Some(Arc::new(|| {
+            let to_others = Arc::new(|endpoint| Ok(watched(endpoint)));
+            default_config_producer().with_ballista_override_create_grpc_client_endpoint(to_others)
+        })),
         // Whatever name the scheduler gives itself, it is reached where the user said.
         override_create_grpc_client_endpoint: Some(Arc::new(move |_| Ok(endpoint.clone()))),
         ..ExecutorProcessConfig::default()
     };
-    let (health, joined) = (config.health.clone(), sender.clone());
+    let (health, joined, stopper) = (config.health.clone(), sender.clone(), sender.clone());
     RUNTIME.spawn(async move { sender.send(Event::Stopped(start_executor_process(Arc::new(config)).await)) });
     RUNTIME.spawn(async move {
         while !health.is_ready() {
@@ -123,7 +133,12 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches) -> Result<(), Failure> {
     loop {
         match events.recv().map_err(|_| Failure::Run("the executor has stopped".into()))? {
             Event::Joined => {
-                log::start();
+                let stop = stopper.clone();
+                log::start(move |warning| {
+                    if UNREPORTED.iter().any(|start| warning.starts_with(start)) {
+                        drop(stop.send(Event::Unreported));
+                    }
+                });
                 print(&format!("executor: {reached}:{port}, for df://{scheduler}\n"))?;
             }
             Event::Order(order, answer) => {
@@ -132,6 +147,10 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches) -> Result<(), Failure> {
                     known.truncate(REMEMBERED - 1);
                     planned(program, &order).inspect(|planned| known.push_front((order, planned.clone())))
                 })));
+            }
+            Event::Unreported => {
+                let problem = "cannot report to the scheduler, so this executor stops, and counts as lost";
+                return Err(Failure::at(scheduler.as_ref(), problem));
             }
             Event::Stopped(Ok(())) => return Ok(()),
             Event::Stopped(Err(BallistaError::GrpcError(status))) => return Err(unjoined(status.message().into())),

@@ -6,7 +6,8 @@ use pipeline_test::job::harmless;
 use crate::lowering::fault;
 use crate::program::complain;
 
-struct Warnings;
+/// It has a listener, who is told each of them.
+struct Warnings(Box<dyn Fn(&str) + Send + Sync>);
 
 impl Log for Warnings {
     fn enabled(&self, entry: &Metadata<'_>) -> bool {
@@ -15,6 +16,7 @@ impl Log for Warnings {
 
     fn log(&self, record: &Record<'_>) {
         let message = record.args().to_string();
+        self.0(&message);
         // An executor that had no task of a job has none of its files to remove.
         let is_noise = message.starts_with("Failed to call remove_job_data");
         // A pipeline's own failure has the user's row in it, and goes to the client alone.
@@ -27,8 +29,8 @@ impl Log for Warnings {
 }
 
 /// Shows Ballista's warnings, unless the program has a logger of its own.
-pub fn start() {
-    if log::set_logger(&Warnings).is_ok() {
+pub fn start(listener: impl Fn(&str) + Send + Sync + 'static) {
+    if log::set_logger(Box::leak(Box::new(Warnings(Box::new(listener))))).is_ok() {
         log::set_max_level(LevelFilter::Warn);
     }
 }

@@ -2,17 +2,18 @@
 
 mod client;
 mod codec;
+mod connection;
 pub mod executor;
 mod identity;
 mod log;
 mod order;
 mod pins;
+mod recovery;
 pub mod scheduler;
 
 use std::net::{IpAddr, TcpStream};
 use std::time::{Duration, Instant};
 
-use ballista_core::utils::{GrpcClientConfig, create_grpc_client_endpoint};
 pub use client::Cluster;
 pub use order::Delivery;
 pub use pins::Pins;
@@ -25,8 +26,9 @@ const MOST_MESSAGE_BYTES: usize = 1 << 30;
 /// How long a process waits for another that it needs to come up.
 const PATIENCE: Duration = Duration::from_secs(10);
 const PAUSE: Duration = Duration::from_millis(20);
-/// How often a connection is pinged. One that does not answer within 20 s is given up.
-const PING_SECONDS: u64 = 5;
+/// How often a connection is pinged, and how long the answer may take.
+const PING: Duration = Duration::from_secs(5);
+const SILENCE: Duration = Duration::from_secs(15);
 
 /// `HOST:PORT`, with or without `df://` before it.
 pub fn scheduler_address(text: &str) -> Result<String, &'static str> {
@@ -34,10 +36,14 @@ pub fn scheduler_address(text: &str) -> Result<String, &'static str> {
     if is_host_and_port(address) { Ok(address.into()) } else { Err("a scheduler is written df://HOST:PORT") }
 }
 
+/// Makes a connection fail, and not hang, when the other end stands still.
+fn watched(endpoint: Endpoint) -> Endpoint {
+    endpoint.connect_timeout(SILENCE).http2_keep_alive_interval(PING).keep_alive_timeout(SILENCE)
+}
+
 /// A connection to `scheduler` that says which binary this is.
 fn endpoint(scheduler: &str, binary: &str) -> Result<Endpoint, tonic::transport::Error> {
-    let config = GrpcClientConfig { http2_keepalive_interval_seconds: PING_SECONDS, ..GrpcClientConfig::default() };
-    create_grpc_client_endpoint(format!("http://{scheduler}"), Some(&config))?.user_agent(binary)
+    watched(Endpoint::new(format!("http://{scheduler}"))?).user_agent(binary)
 }
 
 /// Gives `scheduler` some time to come up, and says from which of this machine's addresses it is reached.

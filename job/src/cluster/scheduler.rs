@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ballista_core::serde::protobuf::scheduler_grpc_server::SchedulerGrpcServer;
 use ballista_core::utils::{GrpcServerConfig, create_grpc_server};
 use ballista_scheduler::cluster::BallistaCluster;
-use ballista_scheduler::config::SchedulerConfig;
+use ballista_scheduler::config::{SchedulerConfig, TaskDistributionPolicy};
 use ballista_scheduler::scheduler_process::create_scheduler;
 use clap::{ArgMatches, Command};
 use datafusion_proto::protobuf::{LogicalPlanNode, PhysicalPlanNode};
@@ -14,6 +14,7 @@ use tonic::transport::server::TcpIncoming;
 use tonic::{Request, Status};
 
 use super::codec::Codec;
+use super::recovery::{Guard, STAGE_ATTEMPTS};
 use super::{MOST_MESSAGE_BYTES, identity, log};
 use crate::Failure;
 use crate::lowering::waiting::RUNTIME;
@@ -29,7 +30,7 @@ pub const HEARTBEAT_SECONDS: u64 = 1;
 const LEAST_TIMEOUT_SECONDS: u64 = 3 * HEARTBEAT_SECONDS;
 
 pub fn command() -> Command {
-    let timeout = "After how long with no sign of life an executor's work goes to the others";
+    let timeout = "After how long with no sign of life an executor counts as lost";
     Command::new("scheduler").about("Deals the work of `run --cluster` out to executors").args([
         option("bind", "HOST:PORT", "Where it listens. Port 0 is any free one").default_value("127.0.0.1:50050"),
         option("executor-timeout", "DURATION", timeout).value_parser(time_span).default_value("20s"),
@@ -42,7 +43,7 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
     if timeout < LEAST_TIMEOUT_SECONDS {
         return Err(Failure::Usage(format!("--executor-timeout: the least is {LEAST_TIMEOUT_SECONDS}s")));
     }
-    log::start();
+    log::start(|_| {});
     let served = RUNTIME.block_on(RUNTIME.spawn(serve(bind.clone(), binary, timeout)));
     served.unwrap_or_else(|panic| Err(panic.into())).map_err(|cause| Failure::at(bind.as_ref(), cause))
 }
@@ -50,7 +51,8 @@ pub fn run(matches: &ArgMatches) -> Result<(), Failure> {
 async fn serve(bind: String, binary: String, timeout: u64) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let listener = tokio::net::TcpListener::bind(&bind).await?;
     let address = listener.local_addr()?;
-    let config = SchedulerConfig {
+    let mut config = SchedulerConfig {
+        stage_max_failures: STAGE_ATTEMPTS,
         executor_timeout_seconds: timeout,
         expire_dead_executor_interval_seconds: HEARTBEAT_SECONDS,
         no_executors_grace_period_seconds: timeout,
@@ -61,6 +63,7 @@ async fn serve(bind: String, binary: String, timeout: u64) -> Result<(), Box<dyn
         ..SchedulerConfig::default()
     };
     let cluster = BallistaCluster::new_from_config(&config).await?;
+    config.task_distribution = TaskDistributionPolicy::Custom(Arc::new(Guard(cluster.cluster_state())));
     let scheduler = create_scheduler::<LogicalPlanNode, PhysicalPlanNode>(cluster, Arc::new(config)).await?;
     let service = SchedulerGrpcServer::new(scheduler.clone()).max_decoding_message_size(MOST_MESSAGE_BYTES);
     let admit = move |request: Request<()>| {

@@ -37,15 +37,20 @@ impl Waiter {
         Ok(Self { is_interrupted: Some(Arc::new(signals::watch()?)) })
     }
 
+    pub fn check(&self) -> Result<(), Error> {
+        let is_interrupted = self.is_interrupted.as_ref().is_some_and(|is_interrupted| is_interrupted());
+        if is_interrupted { Err(fault::plain("interrupted")) } else { Ok(()) }
+    }
+
     /// Unlike `Runtime::block_on`, it may be called from within another runtime.
     pub fn wait<T>(&self, work: impl Future<Output = T>) -> Result<T, Error> {
         let _entered = RUNTIME.enter();
         let mut work = pin!(tokio::task::unconstrained(work));
-        while !self.is_interrupted.as_ref().is_some_and(|is_interrupted| is_interrupted()) {
+        loop {
+            self.check()?;
             if let Ok(done) = futures::executor::block_on(tokio::time::timeout(GLANCE, &mut work)) {
                 return Ok(done);
             }
         }
-        Err(fault::plain("interrupted"))
     }
 }

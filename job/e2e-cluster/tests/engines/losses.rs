@@ -2,10 +2,16 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Cluster, Folder, Process, QUERY_3, REPORT, has_file, wait_until};
+use crate::support::{Cluster, Ending, Folder, Process, QUERY_3, REPORT, has_file, wait_until};
 
 fn impatient(folder: &Folder, executors: usize) -> Cluster {
     (0..executors).fold(Cluster::new(folder, "--executor-timeout 6s"), |cluster, _| cluster.with_executor("--cores 1"))
+}
+
+#[track_caller]
+fn assert_started_again(job: &mut Process) {
+    let Ending { code, stderr, .. } = job.ending();
+    assert!(code == Some(0) && stderr.contains("an executor was lost; starting again"), "{stderr}");
 }
 
 #[track_caller]
@@ -16,7 +22,8 @@ fn assert_outlives_a_killed_executor(folder: &Folder, line: &str) {
     wait_until(|| has_file(&cluster.executors[0].tmp()));
     cluster.executors[0].signal(Signal::KILL);
     assert!(job.is_running() && !folder.path("out.csv").exists());
-    assert_eq!((job.ending().stderr.as_str(), folder.read("out.csv")), ("", embedded));
+    assert_started_again(&mut job);
+    assert_eq!(folder.read("out.csv"), embedded);
 }
 
 #[test]
@@ -37,6 +44,7 @@ fn at_the_gate(folder: &Folder, cluster: &Cluster) -> (Process, usize) {
     (job, cluster.executors.iter().position(|it| it.id().to_string() == folder.read("gate.reached")).unwrap())
 }
 
+/// Other tasks of that stage have finished by then. Ballista's own recovery counts their rows twice.
 #[test]
 fn the_work_of_a_lost_executor_is_done_again() {
     for signal in [Signal::KILL, Signal::STOP] {
@@ -45,7 +53,7 @@ fn the_work_of_a_lost_executor_is_done_again() {
         let (mut job, executor) = at_the_gate(&folder, &cluster);
         cluster.executors[executor].signal(signal);
         let folder = folder.with("gate.open", "");
-        assert_eq!(job.ending().stderr, "");
+        assert_started_again(&mut job);
         assert_eq!(folder.read("out.csv"), folder.run("run --sales sales.csv --gate -1 --name none"));
     }
 }
@@ -64,11 +72,15 @@ fn a_job_that_loses_every_executor_says_so() {
 fn a_job_that_loses_its_scheduler_says_so() {
     for signal in [Signal::KILL, Signal::STOP] {
         let folder = Folder::new("gated");
-        let cluster = impatient(&folder, 1);
+        let mut cluster = impatient(&folder, 1);
         let (mut job, _) = at_the_gate(&folder, &cluster);
         cluster.scheduler.signal(signal);
         job.ending().assert_failed(1, &[&cluster.address, "the scheduler was lost"]);
         assert_eq!(folder.names(), ["gate.reached", "sales.csv"]);
+        cluster.scheduler.signal(Signal::KILL);
+        let _folder = folder.with("gate.open", "");
+        let Ending { code, stderr, .. } = cluster.executors[0].ending();
+        assert!(code == Some(1) && stderr.contains("cannot report to the scheduler"), "{stderr}");
     }
 }
 

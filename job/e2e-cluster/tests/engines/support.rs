@@ -30,7 +30,7 @@ pub fn sales(rows: usize, padding: usize) -> String {
 pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_done() {
-        assert!(start.elapsed() < Duration::from_secs(240), "this has not come about");
+        assert!(start.elapsed() < Duration::from_secs(180), "this has not come about");
         std::thread::sleep(Duration::from_millis(2));
     }
 }
