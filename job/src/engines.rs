@@ -33,6 +33,13 @@ pub fn memory_option() -> Arg {
     option("memory", "SIZE", help).value_parser(size)
 }
 
+/// The limit for this process.
+pub fn take_memory(matches: &ArgMatches) -> u64 {
+    let limit = matches.get_one("memory").copied().unwrap_or_else(memory::usual);
+    memory::share_heaps(limit);
+    limit
+}
+
 pub fn options() -> impl Iterator<Item = Arg> {
     let partitions = "Into how many parts DataFusion or a cluster cuts each table";
     [
@@ -82,9 +89,9 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches, destination: Destination
         let cluster = Cluster::new(scheduler, partitions, pins, &outputs)?;
         return destination.write(&Runner::Cluster(cluster.into()), outputs, &taken);
     }
-    let (outputs, taken) = program.plan(matches, &[])?;
-    let (folder, mut engine) = (scratch_folder()?, DataFusion::default());
-    (engine.memory, engine.partitions) = (matches.get_one("memory").copied(), partitions);
+    let mut engine = DataFusion::default().memory(take_memory(matches));
+    let ((outputs, taken), folder) = (program.plan(matches, &[])?, scratch_folder()?);
+    engine.partitions = partitions;
     (engine.folder, engine.waiter) = (Some(folder.path().into()), Waiter::watching()?);
     destination.write(&Runner::DataFusion(engine), outputs, &taken)
 }

@@ -31,7 +31,7 @@ use crate::lowering::{self, Planned, Work, fault, wire};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct DataFusion {
-    pub(crate) memory: Option<u64>,
+    memory: Option<u64>,
     pub(crate) partitions: Option<usize>,
     batch_rows: Option<usize>,
     /// Where spills go, in place of the system's temporary folder.

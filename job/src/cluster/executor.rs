@@ -17,7 +17,7 @@ use super::codec::Codec;
 use super::order::Order;
 use super::scheduler::HEARTBEAT_SECONDS;
 use super::{MOST_MESSAGE_BYTES, PATIENCE, PAUSE, endpoint, identity, log, reach, scheduler_address, watched};
-use crate::lowering::memory::{self, Budget};
+use crate::lowering::memory::Budget;
 use crate::lowering::waiting::RUNTIME;
 use crate::lowering::{Planned, Work, fault};
 use crate::options::option;
@@ -86,7 +86,7 @@ fn planned(program: &Program<'_>, order: &[u8]) -> Answer {
 pub fn run(program: &Program<'_>, matches: &ArgMatches) -> Result<(), Failure> {
     let [scheduler, bind] = ["scheduler", "bind"].map(|name| matches.get_one::<String>(name).expect("it is given"));
     let cores = matches.get_one::<u16>("cores").map_or_else(spilling::cores, |&cores| cores.into());
-    let limit = matches.get_one("memory").copied().unwrap_or_else(memory::usual);
+    let limit = engines::take_memory(matches);
     let unjoined = |cause: String| Failure::at(format!("cannot join the scheduler at {scheduler}").as_ref(), cause);
     let endpoint = endpoint(scheduler, &identity::own()?).map_err(|cause| unjoined(cause.to_string()))?;
     let own = reach(scheduler, PATIENCE).map_err(|cause| unjoined(cause.to_string()))?;

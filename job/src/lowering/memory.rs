@@ -39,6 +39,18 @@ pub fn usual() -> u64 {
     *USUAL
 }
 
+/// glibc keeps a heap for nearly every thread, and what one frees serves no other. That took up to twice a small
+/// `limit`. It changes the whole process, so it is for a job's own, before threads start.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn share_heaps(limit: u64) {
+    const BYTES_FOR_A_HEAP: u64 = 256 << 20;
+    // SAFETY: it only sets a number, under the allocator's own lock.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, (limit / BYTES_FOR_A_HEAP).clamp(1, 1 << 10) as i32) };
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub fn share_heaps(_: u64) {}
+
 /// Gives every sort and join the same allowance. In DataFusion's own pools, one that comes late may find nothing left,
 /// and fail where it could have spilled.
 #[derive(Debug)]

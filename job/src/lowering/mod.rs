@@ -25,7 +25,7 @@ use datafusion::physical_plan::sorts::sort_preserving_merge::SortPreservingMerge
 use datafusion::physical_plan::union::UnionExec;
 use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, Partitioning};
 use pipeline_test::Error;
-use pipeline_test::job::{Batch, Intake, JoinKind, Pieces, Rows};
+use pipeline_test::job::{Batch, Intake, Lone, Pieces, Rows};
 
 pub use self::condition::PairTest;
 pub use self::operator::{Needs, Operator};
@@ -103,15 +103,13 @@ fn shares(count: usize) -> Result<Physical> {
     Ok(MemorySourceConfig::try_new_exec(&shares, schema, None)?)
 }
 
-fn joined(inputs: Vec<Physical>, kind: JoinKind, test: Option<PairTest>, partitions: usize) -> Result<Physical> {
+fn joined(inputs: Vec<Physical>, lone: Lone, test: Option<PairTest>, partitions: usize) -> Result<Physical> {
     let side = |input: &Physical| -> Result<_> { Ok(sorted(shuffled(input.clone(), partitions)?, last_column(input))) };
     let (left, right) = (side(&inputs[0])?, side(&inputs[1])?);
-    let kind = match kind {
-        JoinKind::Inner => JoinType::Inner,
-        JoinKind::Left => JoinType::Left,
-        JoinKind::Right => JoinType::Right,
-        JoinKind::Full => JoinType::Full,
-        JoinKind::Semi | JoinKind::Anti => unreachable!("a piece makes these of a left join"),
+    let kind = match lone {
+        Lone::None => JoinType::Inner,
+        Lone::OfFirst => JoinType::Left,
+        Lone::OfBoth => JoinType::Full,
     };
     let (on, filter) = (vec![(last_column(&left), last_column(&right))], test.map(|test| test.filter(&left, &right)));
     let (order, nulls) = (vec![SortOptions::default()], NullEquality::NullEqualsNothing);
@@ -147,9 +145,9 @@ pub fn lower(pieces: &Pieces, work: &Work, is_delivered: bool, partitions: usize
                 }
                 (rows, Needs::Order)
             }
-            Intake::Joined(kind, condition) => {
+            Intake::Joined(lone, condition) => {
                 let test = condition.as_ref().map(|_| PairTest::new(assignment.clone()));
-                (joined(inputs, *kind, test, partitions)?, Needs::Nothing)
+                (joined(inputs, *lone, test, partitions)?, Needs::Nothing)
             }
         };
         let is_receipt = is_delivered && index + 1 == pieces.list.len();

@@ -25,12 +25,20 @@ pub struct Open {
     /// Of the rows after its last task.
     pub layout: Layout,
     pub is_sorted: bool,
+    /// A guess at how large its rows are in all, from the size of the tables that they come from.
+    pub weight: u64,
 }
 
 impl Open {
     fn reading(table: Table, layout: Layout) -> Self {
-        let intake = Intake::Shares(Shares { table, layout: layout.clone() });
-        Self { inputs: Vec::new(), intake, tasks: Vec::new(), layout, is_sorted: true }
+        let table = Shares { table, layout: layout.clone() };
+        let (weight, intake) = (table.bytes(), Intake::Shares(table));
+        Self { inputs: Vec::new(), intake, tasks: Vec::new(), layout, is_sorted: true, weight }
+    }
+
+    /// After a step that leaves a few rows of each key.
+    fn reduced(self) -> Self {
+        Self { weight: self.weight / 16, ..self }
     }
 
     pub fn then(mut self, task: impl Task + 'static) -> Self {
@@ -76,7 +84,7 @@ impl Cutter {
             return Err(Error::table(Some(site), format!("the plan moves rows over {MOST_PIECES} times; {why}")));
         }
         let layout = open.layout.clone();
-        let Open { inputs, intake, tasks, layout, is_sorted } = open.each(move |batch| layout.packed(&batch));
+        let Open { inputs, intake, tasks, layout, is_sorted, .. } = open.each(move |batch| layout.packed(&batch));
         self.list.push(Piece { inputs, intake, types: layout.types(), is_sorted, tasks });
         Ok(self.list.len() - 1)
     }
@@ -93,8 +101,9 @@ impl Cutter {
             Intake::AsTheyAre => inputs.iter().all(|input| input.is_sorted),
             _ => matches!(intake, Intake::Ordered),
         };
+        let weight = inputs.iter().fold(0, |sum, input| input.weight.saturating_add(sum));
         let inputs = inputs.into_iter().map(|input| self.close(site, input)).collect::<Result<_, _>>()?;
-        Ok(Open { inputs, intake, tasks: Vec::new(), layout, is_sorted })
+        Ok(Open { inputs, intake, tasks: Vec::new(), layout, is_sorted, weight })
     }
 
     /// The `live` columns of `plan`. First inputs are followed in a loop, so that a flow may be of any length.
@@ -133,8 +142,8 @@ impl Cutter {
             Step::FlatMap(_) => next().row_wise(node, layout, 1).numbered(),
             Step::Unpivot { columns, .. } => next().row_wise(node, layout, columns.len()).numbered(),
             Step::Sort(keys) => next().sorted(node, keys, layout),
-            Step::Limit { keys, rows } => self.limit(node, next(), keys, *rows, layout)?,
-            Step::Aggregate { .. } | Step::Pivot(_) => self.aggregate(node, next(), layout)?,
+            Step::Limit { keys, rows } => self.limit(node, next(), keys, *rows, layout)?.reduced(),
+            Step::Aggregate { .. } | Step::Pivot(_) => self.aggregate(node, next(), layout)?.reduced(),
             Step::Over { keys, columns: windows } => match Neighbours::new(node, keys, windows) {
                 Some(step) => {
                     self.exchanged(node.site, vec![(next(), columns(&node.inputs[0], keys))], step, layout)?

@@ -10,20 +10,26 @@ use arrow_schema::DataType;
 use super::cut::{Cutter, Open, columns};
 use super::layout::Layout;
 use super::whole::Whole;
-use super::{Intake, SERIAL, position};
+use super::{Intake, Lone, SERIAL, position};
 use crate::columns::keys::KeyEncoder;
 use crate::columns::{Batch, Name};
 use crate::engine;
 use crate::plan::{Error, Function, Join, JoinKind, Plan};
 
-/// The layouts of the two sides, each of which ends in its key.
 #[derive(Clone)]
-struct Sides([Layout; 2]);
+struct Sides {
+    /// The left's and the right's, each of which ends in its key.
+    layouts: [Layout; 2],
+    /// Whether the right is the other engine's first input.
+    are_swapped: bool,
+}
 
 impl Sides {
-    /// The two rows of each pair, without those keys.
+    /// The left and the right row of each pair, without those keys.
     fn of(&self, pairs: &Batch) -> [Batch; 2] {
-        [(&self.0[0], 0), (&self.0[1], self.0[0].types().len())].map(|(layout, first)| {
+        let [left, right] = &self.layouts;
+        let firsts = if self.are_swapped { [right.types().len(), 0] } else { [0, left.types().len()] };
+        [(left, firsts[0]), (right, firsts[1])].map(|(layout, first)| {
             let mut rows = layout.unpacked(pairs, first);
             rows.columns.pop();
             rows
@@ -108,14 +114,25 @@ impl Cutter {
     pub fn join(&mut self, node: &Plan, join: &Join, inputs: [Open; 2], layout: Layout) -> Result<Open, Error> {
         let (keys, [left, right]) = (keys_of(node, join), inputs);
         let (left, right) = (keyed(left, &keys[0]), keyed(right, &keys[1]));
-        let sides = Sides([left.layout.clone(), right.layout.clone()]);
+        // The smaller side is the one that is held, since it is the less likely to have a key with very many rows.
+        let are_swapped = left.weight < right.weight && !keeps_only_left(join);
+        let sides = Sides { layouts: [left.layout.clone(), right.layout.clone()], are_swapped };
+        let lone = match (join.kind, are_swapped) {
+            (JoinKind::Inner, _) => Lone::None,
+            // The other engine's semi joins stop at the first partner, and so would hide a row that fails.
+            (JoinKind::Left | JoinKind::Semi | JoinKind::Anti, false) | (JoinKind::Right, true) => Lone::OfFirst,
+            _ => Lone::OfBoth,
+        };
         let condition = |function| Condition { function, inputs: node.inputs.clone(), sides: sides.clone() };
-        // The other engine's semi joins stop at the first partner, and so would hide a row that fails.
-        let kind = if keeps_only_left(join) { JoinKind::Left } else { join.kind };
-        let intake = Intake::Joined(kind, join.condition.clone().map(condition));
-        let pairs = self.open(node.site, intake, vec![left, right], layout)?;
+        let intake = Intake::Joined(lone, join.condition.clone().map(condition));
+        let pairs =
+            self.open(node.site, intake, if are_swapped { vec![right, left] } else { vec![left, right] }, layout)?;
         if !keeps_only_left(join) {
-            return Ok(pairs.each(move |pairs| {
+            let needed = [JoinKind::Left, JoinKind::Right].iter().position(|&kind| kind == join.kind);
+            return Ok(pairs.each(move |mut pairs| {
+                if let Some(side) = needed {
+                    pairs = pairs.filter(&BooleanArray::new(has_row(&sides.of(&pairs)[side]), None));
+                }
                 let sides = sides.of(&pairs);
                 let (has_left, partner) = (has_row(&sides[0]), sides[0].columns.len());
                 placed(engine::side_by_side(sides, [&keys[0], &keys[1]], &has_left), partner)

@@ -23,7 +23,7 @@ use self::layout::Layout;
 pub use self::shares::Shares;
 use crate::columns::Batch;
 use crate::engine::{Settings, Sink};
-use crate::plan::{Error, JoinKind, Plan};
+use crate::plan::{Error, Plan};
 
 pub struct Pieces {
     /// Each stands after those that feed it. The last gives the result, in order.
@@ -63,9 +63,17 @@ pub enum Intake {
     Grouped,
     /// They go to one partition, which is sorted by the first column.
     Ordered,
-    /// The two are joined on their last columns, whose nulls match nothing. The kind is neither `Semi` nor `Anti`. The
-    /// pairs of one left row follow each other.
-    Joined(JoinKind, Option<Condition>),
+    /// The two are joined on their last columns, whose nulls match nothing. The pairs of one row of the first follow
+    /// each other, and the second's rows of one key may be held in memory.
+    Joined(Lone, Option<Condition>),
+}
+
+/// Which rows of a join are given even if they have no partner.
+#[derive(Clone, Copy)]
+pub enum Lone {
+    None,
+    OfFirst,
+    OfBoth,
 }
 
 /// How many bytes of rows a task may hold.
