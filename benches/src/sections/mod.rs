@@ -35,6 +35,7 @@ pub const SECTIONS: &[Section] = &[
     Section { name: "streams", title: "Streams of 10M events", measure: streams::events_per_second },
     Section { name: "steps", title: "Steps on 10M rows", measure: steps::workloads },
     Section { name: "jobs", title: "A job on large files", measure: jobs::weblog_report },
+    Section { name: "engines", title: "A job on each engine", measure: jobs::on_each_engine },
     Section { name: "regress", title: "A regression run", measure: regress::ad_billing },
 ];
 

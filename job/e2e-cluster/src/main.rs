@@ -2,9 +2,11 @@
 
 use std::process::ExitCode;
 
+use e2e_cluster::generated;
 use e2e_cluster::pipelines::*;
 use e2e_cluster::tpch::{pricing_summary, shipping_priority};
 use examples::weblog::report;
+use pipeline_test::Table;
 use pipeline_test_job::__private::{Output, Program, Slot};
 
 macro_rules! programs {
@@ -16,7 +18,8 @@ macro_rules! programs {
         fn main() -> ExitCode {
             match std::env::var("PROGRAM").as_deref() {
                 $(Ok(stringify!($name)) => $name::main(),)*
-                Ok("generated") => generated(),
+                Ok("generated") => made("seed", |seed| generated::plan(seed).0),
+                Ok("chain") => made("steps", generated::chain),
                 other => panic!("PROGRAM is {other:?}"),
             }
         }
@@ -42,11 +45,11 @@ programs!(
 );
 
 /// What `main!` would write, if a pipeline could choose its steps as it runs.
-fn generated() -> ExitCode {
-    let seed = Slot::<u64>::new("seed");
+fn made(option: &str, plan: fn(u64) -> Table<generated::Row>) -> ExitCode {
+    let number = Slot::<u64>::new(option);
     let program = Program {
-        call: &|arguments| Ok(vec![Output::of(e2e_cluster::generated::plan(seed.take(arguments)?).0)]),
-        parameters: vec![seed.describe()],
+        call: &|arguments| Ok(vec![Output::of(plan(number.take(arguments)?))]),
+        parameters: vec![number.describe()],
         results: &[""],
         name: "generated",
         doc: "",

@@ -24,7 +24,7 @@ const CHUNK_ROW_BYTES: usize = 2048;
 const CHUNKS_IN_ALLOWANCE: usize = 8;
 const BATCHES_IN_ALLOWANCE: usize = 64;
 /// Where the rows of the tables are shorter, a step may still make them this long.
-const USUAL_ROW_BYTES: usize = 256;
+const USUAL_ROW_BYTES: usize = 64;
 pub const MOST_BATCH_ROWS: usize = 8192;
 /// How many spilled runs are open at once.
 const MOST_MERGED: usize = 64;

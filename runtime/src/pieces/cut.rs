@@ -15,7 +15,7 @@ use crate::plan::{Error, Plan, Site, Step};
 use crate::stream::Reach;
 
 /// A flow that two steps read is computed for each, so that sharing at many levels multiplies the pieces.
-const MOST_PIECES: usize = 1000;
+const MOST_PIECES: usize = 256;
 
 /// A piece that steps can still be added to.
 pub struct Open {

@@ -72,6 +72,12 @@ impl Random {
     }
 }
 
+/// So many steps in a row, each of which moves the rows.
+pub fn chain(steps: u64) -> Table<Row> {
+    let rows: Vec<_> = (0..20).map(|seed| Random(seed).row()).collect();
+    (0..steps).fold(steps::same(rows), |rows, _| steps::numbered(rows))
+}
+
 /// The plan of this seed, and the names of its steps.
 pub fn plan(seed: u64) -> (Table<Row>, Vec<&'static str>) {
     let mut random = Random(seed);

@@ -175,7 +175,7 @@ pipeline! {
             .pipe(completed)
     }
 
-    fn numbered(t: Table<Row>) -> Table<Row> {
+    pub fn numbered(t: Table<Row>) -> Table<Row> {
         t.group_by(k).over(n = number())
     }
 

@@ -95,3 +95,13 @@ fn no_result_appears_unless_all_do() {
     assert!(found.0.stderr.contains(".inspect() sees 3 rows"));
     assert_eq!(found, outcome(&format!("{line} --bad -1")));
 }
+
+#[test]
+fn the_longest_plan_runs_and_a_longer_one_is_refused() {
+    let folder = Folder::new("chain");
+    let (embedded, cluster) = (folder.run("run --steps 255 --output-format jsonl"), Cluster::of_two(&folder));
+    for engine in ["--engine datafusion".into(), cluster.option()] {
+        assert_eq!(folder.run(&format!("run --steps 255 --output-format jsonl {engine} --partitions 2")), embedded);
+        folder.ending(&format!("run --steps 256 --output-format jsonl {engine}")).assert_failed(1, &["over 256 times"]);
+    }
+}

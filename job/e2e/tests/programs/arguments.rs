@@ -80,3 +80,10 @@ fn explain_needs_no_option() {
 fn a_panic_outside_a_step_is_a_plain_message() {
     Folder::new().fails("job every run --sales sales.csv --parts 0", 1, &["divide by zero", "pipelines.rs"]);
 }
+
+#[test]
+fn an_engine_that_is_not_built_in_names_its_feature() {
+    for line in ["job copy run --sales sales.csv --engine datafusion", "job copy scheduler"] {
+        Folder::new().fails(line, 2, &["the feature `cluster`"]);
+    }
+}
