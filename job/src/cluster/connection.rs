@@ -32,7 +32,7 @@ use super::codec::Codec;
 use super::scheduler::NEEDS_EXECUTOR;
 use super::{MOST_MESSAGE_BYTES, PATIENCE, PING, endpoint, identity, reach, recovery, watched};
 use crate::Failure;
-use crate::lowering::waiting::Waiter;
+use crate::lowering::waiting::{RUNTIME, Waiter};
 use crate::lowering::{Physical, fault, memory};
 use crate::program::complain;
 
@@ -85,8 +85,10 @@ impl Connection {
     /// Runs `plan`, from the start again after the loss of an executor. Its result is fetched if it `is_wanted`.
     pub fn run(&self, plan: Physical, partitions: usize, is_wanted: bool) -> Result<Fetched, Error> {
         let schema = plan.schema();
-        let plan =
-            PhysicalPlanNode::try_from_physical_plan(plan, &Codec::passing()).map_err(fault::of)?.encode_to_vec();
+        // A deep plan needs more stack than this thread has.
+        let encode = || PhysicalPlanNode::try_from_physical_plan(plan, &Codec::passing()).map(|it| it.encode_to_vec());
+        let encoded = self.waiter.wait(RUNTIME.spawn_blocking(encode))?;
+        let plan = encoded.map_err(|panic| self.error(panic))?.map_err(fault::of)?;
         let attempt = || {
             let mut job = self.submit(plan.clone(), partitions)?;
             let locations = job.finished()?.into_iter().filter(|_| is_wanted).collect();

@@ -129,7 +129,9 @@ fn replace(draft: &Path, real: &Path) -> io::Result<()> {
     if let Ok(old) = real.metadata() {
         std::fs::set_permissions(draft, old.permissions())?;
     }
-    std::fs::rename(draft, real)
+    std::fs::rename(draft, real)?;
+    // So that a power cut does not bring the old file back. Elsewhere a folder cannot be opened.
+    real.parent().filter(|_| cfg!(unix)).map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }
 
 impl Write for Target {

@@ -3,7 +3,7 @@
 use arrow_array::Array;
 
 use super::cut::{Cutter, Open};
-use super::exchange::{Early, Gathered, Gathers};
+use super::exchange::{Early, Gathered, Gathers, Side};
 use super::layout::Layout;
 use super::{Room, position};
 use crate::columns::Batch;
@@ -22,9 +22,9 @@ enum Phase {
     RowsToResults,
 }
 
-struct Aggregation {
+pub struct Aggregation {
     node: Plan,
-    keys: Vec<usize>,
+    pub keys: Vec<usize>,
     /// A group stands where its first row did.
     position: Aggregate,
     phase: Phase,
@@ -37,24 +37,43 @@ impl Aggregation {
         Self { keys: Updating::keys(&node), node, position, phase }
     }
 
-    /// Whether its state grows with every row.
+    /// What is to be exchanged of `input`, and the rest of the work of `node`.
+    pub fn prepared(node: &Plan, input: Open) -> (Side, Self) {
+        if !Partial::has_states(node) {
+            let step = Self::new(node, Phase::RowsToResults);
+            return ((input, step.keys.clone()), step);
+        }
+        let early = Self::new(node, Phase::RowsToStates);
+        let (layout, keys) = (Layout(Partial::types(&early.node, &early.position)), (1..=early.keys.len()).collect());
+        ((Open { layout, is_sorted: false, ..input.then(Early(early)) }, keys), Self::new(node, Phase::StatesToResults))
+    }
+
+    pub fn groups(&self, room: Room) -> Result<Groups<'_>, Error> {
+        let partial = Partial::new(&self.node, &self.keys, &self.position)?;
+        Ok(Groups { step: self, partial, chunk: room.chunk, bytes: 0 })
+    }
+
+    /// Whether its state may grow with every row.
     fn holds_rows(&self) -> bool {
-        let is_small = |reducer| !matches!(reducer, &Reducer::Median(_) | Reducer::Collect(_) | Reducer::Fold(_));
-        !self.node.step.aggregates().0.iter().all(|aggregate| is_small(&aggregate.reducer))
+        self.node.step.aggregates().0.iter().any(|it| {
+            matches!(
+                it.reducer,
+                Reducer::CountDistinct(_) | Reducer::Median(_) | Reducer::Collect(_) | Reducer::Fold(_)
+            )
+        })
     }
 }
 
-struct Groups<'a> {
+pub struct Groups<'a> {
     step: &'a Aggregation,
-    partial: Partial<'a>,
+    pub partial: Partial<'a>,
     chunk: usize,
     bytes: usize,
 }
 
 impl Gathers for Aggregation {
     fn start(&self, room: Room) -> Result<Box<dyn Gathered + '_>, Error> {
-        let partial = Partial::new(&self.node, &self.keys, &self.position)?;
-        Ok(Box::new(Groups { step: self, partial, chunk: room.chunk, bytes: 0 }))
+        Ok(Box::new(self.groups(room)?))
     }
 }
 
@@ -90,13 +109,7 @@ impl Gathered for Groups<'_> {
 
 impl Cutter {
     pub fn aggregate(&mut self, node: &Plan, input: Open, layout: Layout) -> Result<Open, Error> {
-        if !Partial::has_states(node) {
-            let step = Aggregation::new(node, Phase::RowsToResults);
-            return self.exchanged(node.site, vec![(input, step.keys.clone())], step, layout);
-        }
-        let early = Aggregation::new(node, Phase::RowsToStates);
-        let (states, keys) = (Layout(Partial::types(&early.node, &early.position)), (1..=early.keys.len()).collect());
-        let input = Open { layout: states, is_sorted: false, ..input.then(Early(early)) };
-        self.exchanged(node.site, vec![(input, keys)], Aggregation::new(node, Phase::StatesToResults), layout)
+        let (side, step) = Aggregation::prepared(node, input);
+        self.exchanged(node.site, vec![side], step, layout)
     }
 }

@@ -11,7 +11,7 @@ use super::whole::Whole;
 use super::{Columns, Intake, Piece, Pieces, SERIAL, Task, position, recast};
 use crate::columns::Name;
 use crate::engine::{self, Settings};
-use crate::plan::{Error, Plan, Site, Step};
+use crate::plan::{Error, Plan, Site, Step, Window};
 use crate::stream::Reach;
 
 /// A flow that two steps read is computed for each, so that sharing at many levels multiplies the pieces.
@@ -34,6 +34,11 @@ impl Open {
         let table = Shares { table, layout: layout.clone() };
         let (weight, intake) = (table.bytes(), Intake::Shares(table));
         Self { inputs: Vec::new(), intake, tasks: Vec::new(), layout, is_sorted: true, weight }
+    }
+
+    /// The same rows, only to gather the tasks of one branch of a fork.
+    pub fn branch(&self) -> Self {
+        Self { inputs: Vec::new(), intake: Intake::AsTheyAre, tasks: Vec::new(), layout: self.layout.clone(), ..*self }
     }
 
     /// After a step that leaves a few rows of each key.
@@ -144,12 +149,7 @@ impl Cutter {
             Step::Sort(keys) => next().sorted(node, keys, layout),
             Step::Limit { keys, rows } => self.limit(node, next(), keys, *rows, layout)?.reduced(),
             Step::Aggregate { .. } | Step::Pivot(_) => self.aggregate(node, next(), layout)?.reduced(),
-            Step::Over { keys, columns: windows } => match Neighbours::new(node, keys, windows) {
-                Some(step) => {
-                    self.exchanged(node.site, vec![(next(), columns(&node.inputs[0], keys))], step, layout)?
-                }
-                None => self.groups(node, next(), keys, layout)?,
-            },
+            Step::Over { keys, columns } => self.over(node, next(), keys, columns, layout)?,
             Step::Join(join) => self.join(node, join, [next(), next()], layout)?,
             Step::Union => {
                 let sides = [0, 1].map(|side| Open { layout: layout.clone(), ..next().tagged(side) });
@@ -165,6 +165,24 @@ impl Cutter {
             Step::Refuse(message) => return Err(Error::step(node.site, *message)),
             Step::Timed(_) | Step::Extern(_) | Step::Reverse | Step::Rotate(_) => self.tables(node, inputs, layout)?,
         })
+    }
+
+    fn over(
+        &mut self,
+        node: &Plan,
+        input: Open,
+        keys: &[Name],
+        windows: &[Window],
+        layout: Layout,
+    ) -> Result<Open, Error> {
+        let aggregate = |window: &Window| if let Window::Aggregate(it) = window { Some(it.clone()) } else { None };
+        if let Some(aggregates) = windows.iter().map(aggregate).collect() {
+            return self.totals(node, input, keys, aggregates, layout);
+        }
+        match Neighbours::new(node, keys, windows) {
+            Some(step) => self.exchanged(node.site, vec![(input, columns(&node.inputs[0], keys))], step, layout),
+            None => self.groups(node, input, keys, layout),
+        }
     }
 
     /// A step that holds the rows of each group, and keeps their positions.

@@ -9,6 +9,7 @@ use arrow_array::types::UInt32Type;
 use arrow_array::{BooleanArray, UInt32Array, new_null_array};
 use arrow_schema::DataType;
 
+use super::chain::Fork;
 use super::cut::{Cutter, Open};
 use super::layout::Layout;
 use super::{Intake, Room, Task, Worker, position};
@@ -32,7 +33,7 @@ pub trait Gathered {
     /// About how much memory it holds.
     fn bytes(&self) -> usize;
 
-    /// Gives up the rows of its result that no later row can change.
+    /// Gives up the rows of its result that no later row can change. Every group has all its rows of each input but the last.
     fn ready(&mut self) -> Result<Vec<Batch>, Error> {
         Ok(Vec::new())
     }
@@ -89,19 +90,23 @@ struct Groups<'a, G> {
     chunks: Chunks<'a>,
     /// The hash of the last row.
     last: u32,
+    /// Whether that row is of the last input, so that its group has all its rows of the others.
+    is_at_last_side: bool,
 }
 
 impl<G: Gathers> Task for Late<G> {
     fn start(&self, room: Room) -> Result<Box<dyn Worker + '_>, Error> {
-        Ok(Box::new(Groups { task: self, chunks: Chunks::new(&self.step, room)?, last: 0 }))
+        Ok(Box::new(Groups { task: self, chunks: Chunks::new(&self.step, room)?, last: 0, is_at_last_side: false }))
     }
 }
 
 impl<G> Groups<'_, G> {
-    /// Undoes what [`Cutter::exchanged`] did to the rows.
+    /// Undoes what [`Late::new`] did to the rows.
     fn add(&mut self, batch: &Batch) -> Result<(), Error> {
         let Late { site, sides, is_keyed, .. } = self.task;
         let (tag, mut first) = (if *is_keyed { HASH_BYTES } else { 0 }, 0);
+        let last_side = batch.rows.checked_sub(1).map(|row| usize::from(position::of(batch).value(row)[tag]));
+        self.is_at_last_side = sides.len() == 1 || last_side == Some(sides.len() - 1);
         for (side, layout) in sides.iter().enumerate() {
             let width = layout.types().len() - 1;
             let mut rows = batch.project(&[0].into_iter().chain(first + 1..=first + width).collect::<Vec<_>>());
@@ -139,7 +144,7 @@ impl<G> Worker for Groups<'_, G> {
             self.last = hashes[hashes.len() - 1];
         }
         // Only a group of more than a chunk comes this far.
-        if self.chunks.gathered.bytes() >= 2 * self.chunks.room.chunk {
+        if self.is_at_last_side && self.chunks.gathered.bytes() >= 2 * self.chunks.room.chunk {
             self.chunks.gathered.ready()?.into_iter().try_for_each(sink)?;
         }
         self.add(&batch)
@@ -187,22 +192,53 @@ fn padded(open: Open, sides: &[Layout], side: usize) -> Open {
     Open { layout, ..open }
 }
 
-impl Cutter {
-    /// The result of `step`, which sees together the rows of all `inputs` that agree in the columns given with each.
-    pub fn exchanged(
-        &mut self,
-        site: &'static Site,
-        inputs: Vec<(Open, Vec<usize>)>,
-        step: impl Gathers + 'static,
-        layout: Layout,
-    ) -> Result<Open, Error> {
+/// The rows of one input of a step, and their columns that are its keys.
+pub type Side = (Open, Vec<usize>);
+
+impl<G: Gathers + 'static> Late<G> {
+    /// Also gives the `inputs` as they are sent, all with the same columns.
+    fn new(site: &'static Site, inputs: Vec<Side>, step: G) -> (Self, Vec<Open>) {
         let sides: Vec<_> = inputs.iter().map(|(open, _)| open.layout.clone()).collect();
         let is_keyed = inputs.iter().any(|(_, keys)| !keys.is_empty());
         let sent = inputs.into_iter().enumerate().map(|(side, (open, keys))| {
             let open = if sides.len() > 1 { open.tagged(side) } else { open };
             padded(if is_keyed { hashed(open, keys) } else { open }, &sides, side)
         });
-        let open = self.open(site, if is_keyed { Intake::Grouped } else { Intake::Ordered }, sent.collect(), layout)?;
-        Ok(Open { is_sorted: !is_keyed, ..open.then(Late { step, site, sides, is_keyed }) })
+        let sent = sent.collect();
+        (Self { step, site, sides, is_keyed }, sent)
+    }
+
+    fn after(self, cutter: &mut Cutter, sent: Vec<Open>, layout: Layout) -> Result<Open, Error> {
+        let intake = if self.is_keyed { Intake::Grouped } else { Intake::Ordered };
+        Ok(cutter.open(self.site, intake, sent, layout)?.then(self))
+    }
+}
+
+impl Cutter {
+    /// The result of `step`, which sees together the rows of all `inputs` that have the same keys, an input at a time.
+    pub fn exchanged(
+        &mut self,
+        site: &'static Site,
+        inputs: Vec<Side>,
+        step: impl Gathers + 'static,
+        layout: Layout,
+    ) -> Result<Open, Error> {
+        let (late, sent) = Late::new(site, inputs, step);
+        late.after(self, sent, layout)
+    }
+
+    /// The same, where the inputs are `branches` of `trunk`, which is computed once.
+    pub fn forked(
+        &mut self,
+        site: &'static Site,
+        trunk: Open,
+        branches: [Side; 2],
+        step: impl Gathers + 'static,
+        layout: Layout,
+    ) -> Result<Open, Error> {
+        let (late, sent) = Late::new(site, branches.into(), step);
+        let both = sent[0].layout.clone();
+        let fork = Fork(sent.into_iter().map(|branch| branch.tasks).collect());
+        late.after(self, vec![Open { layout: both, is_sorted: false, ..trunk.then(fork) }], layout)
     }
 }

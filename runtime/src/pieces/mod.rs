@@ -4,6 +4,7 @@
 //! Within a piece the steps are the embedded engine's own. The first column of every batch is the row's [`position`].
 
 mod aggregate;
+mod chain;
 mod cut;
 mod exchange;
 mod join;
@@ -14,10 +15,12 @@ mod position;
 mod recast;
 mod rows;
 mod shares;
+mod totals;
 mod whole;
 
 use arrow_schema::DataType;
 
+use self::chain::Chain;
 pub use self::join::Condition;
 use self::layout::Layout;
 pub use self::shares::Shares;
@@ -137,23 +140,10 @@ impl Piece {
         room: Room,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
-        let mut workers = self.tasks.iter().map(|task| task.start(room)).collect::<Result<Vec<_>, _>>()?;
+        let mut chain = Chain::new(&self.tasks, room)?;
         for batch in input {
-            pass(&mut workers, batch?, sink)?;
+            chain.push(batch?, sink)?;
         }
-        let mut unfinished = workers.as_mut_slice();
-        while let Some((first, later)) = unfinished.split_first_mut() {
-            first.finish(&mut |batch| pass(later, batch, sink))?;
-            unfinished = later;
-        }
-        Ok(())
-    }
-}
-
-fn pass(workers: &mut [Box<dyn Worker + '_>], batch: Batch, sink: Sink<'_>) -> Result<(), Error> {
-    match workers.split_first_mut() {
-        _ if batch.rows == 0 => Ok(()),
-        Some((first, later)) => first.push(batch, &mut |batch| pass(later, batch, sink)),
-        None => sink(batch),
+        chain.finish(sink)
     }
 }

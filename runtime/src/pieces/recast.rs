@@ -5,9 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BooleanArray};
 use arrow_buffer::BooleanBuffer;
 
-use super::position;
-use crate::columns::keys::KeyEncoder;
-use crate::columns::{Field, Kind, Name, Type};
+use crate::columns::{Field, Kind, Name, Type, position};
 use crate::plan::{Aggregate, Arguments, Computed, Function, Join, JoinKind, OnError, Plan, Reducer, Step, Window};
 
 pub fn for_pieces(plan: &Plan) -> Plan {
@@ -18,7 +16,7 @@ pub fn for_pieces(plan: &Plan) -> Plan {
             Some(node.with_inputs(vec![inputs[0].clone(), inputs[1].then(Step::Limit { keys, rows: 1 }, node.site)]))
         }
         Step::Aggregate { .. } | Step::Pivot(_) => with_plain_counts(node, &inputs[0]),
-        Step::Over { keys, columns } => with_joined_aggregates(node, &inputs[0], keys, columns),
+        Step::Over { keys, columns } => with_aggregates_apart(node, &inputs[0], keys, columns),
         _ => None,
     })
 }
@@ -75,49 +73,26 @@ fn flag(aggregate: &Aggregate, name: Name, is_its_side: bool) -> Function {
     Function::new(aggregate.site, condition, vec![Field::new(name, Type::required(Kind::Bool))], Arc::new(body))
 }
 
-/// The aggregates of an `over` are computed apart and joined to its rows, so that no group is held whole. A `scan`
+/// An `over` with both aggregates and `number`, `lag` or `lead` becomes one of each, which hold no whole group. A `scan`
 /// holds it anyway.
-fn with_joined_aggregates(node: &Plan, input: &Plan, keys: &[Name], windows: &[Window]) -> Option<Plan> {
-    const KEY: &str = "#group";
+fn with_aggregates_apart(node: &Plan, input: &Plan, keys: &[Name], windows: &[Window]) -> Option<Plan> {
+    // The other windows read the columns as they were.
     let apart = |name: &Name| Name::from(format!("#of group {name}"));
     let (mut aggregates, mut others) = (Vec::new(), Vec::new());
     for window in windows {
         match window {
-            Window::Aggregate(aggregate) => {
-                aggregates.push(Aggregate { name: apart(&aggregate.name), ..aggregate.clone() })
+            Window::Aggregate(it) => {
+                aggregates.push(Window::Aggregate(Aggregate { name: apart(&it.name), ..it.clone() }))
             }
             Window::Scan(_) => return None,
             Window::Number(_) | Window::Shift { .. } => others.push(window.clone()),
         }
     }
-    aggregates.first()?;
-    // Null keys group together, but would not join.
-    let encoder = KeyEncoder::new(keys.iter().map(|key| (input.field(key).ty.kind.storage(), false)));
-    let encode = move |Arguments { columns, rows, .. }: Arguments<'_>| {
-        let keys = (!columns.is_empty()).then(|| encoder.encode(columns));
-        let column = position::made(rows, |row, key| key.extend(keys.iter().flat_map(|keys| keys.row(row).data())));
-        Ok(Computed { columns: vec![column], ..Computed::default() })
-    };
-    let key =
-        Function::new(node.site, keys.to_vec(), vec![Field::new(KEY, Type::required(Kind::Bytes))], Arc::new(encode));
-    let keyed = input.then(Step::Map { functions: vec![key], on_error: OnError::Fail }, node.site);
-
-    let names: Vec<_> = aggregates.iter().map(|aggregate| aggregate.name.clone()).collect();
-    let totals = keyed.then(Step::Aggregate { keys: [keys, &[KEY.into()]].concat(), aggregates }, node.site);
-    let totals = with_plain_counts(&totals, &keyed).unwrap_or(totals);
-    let own = totals.fields[keys.len()..].iter().map(|field| (field.name.clone(), field.clone())).collect();
-    let rows = if others.is_empty() {
-        keyed
-    } else {
-        keyed.then(Step::Over { keys: keys.to_vec(), columns: others }, node.site)
-    };
-    let join = Step::Join(Join { kind: JoinKind::Inner, keys: vec![(KEY.into(), KEY.into())], condition: None });
-    let joined = Plan::new(join, vec![rows, totals.then(Step::Project(own), node.site)], node.site);
-    let source = |name: &Name| Some(apart(name)).filter(|apart| names.contains(apart)).unwrap_or_else(|| name.clone());
-    Some(
-        joined.then(
-            Step::Project(node.fields.iter().map(|field| (source(&field.name), field.clone())).collect()),
-            node.site,
-        ),
-    )
+    aggregates.first().and(others.first())?;
+    let over = |input: &Plan, columns| input.then(Step::Over { keys: keys.to_vec(), columns }, node.site);
+    let both = over(&over(input, aggregates), others);
+    let source =
+        |name: &Name| Some(apart(name)).filter(|it| position(&both.fields, it).is_some()).unwrap_or(name.clone());
+    let as_before = node.fields.iter().map(|field| (source(&field.name), field.clone())).collect();
+    Some(both.then(Step::Project(as_before), node.site))
 }

@@ -192,7 +192,7 @@ pipeline! {
     }
 
     fn beside_totals(t: Table<Row>) -> Table<Row> {
-        t.group_by(k).over(x = sum(x), s = max(s), n = count().filter(|n| n > 50))
+        t.group_by(k).over(x = sum(x), s = max(s), n = sum(n), k = count().filter(|n| n > 50))
     }
 
     fn beside_mixed(t: Table<Row>) -> Table<Row> {

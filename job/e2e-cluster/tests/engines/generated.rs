@@ -42,7 +42,7 @@ fn plans_give_the_same_output_on_a_cluster() {
     let folder = Folder::new("generated");
     let cluster = Cluster::of_two(&folder);
     let mut lines = 0;
-    for seed in 0..std::env::var("PLANS").map_or(60, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("PLANS").map_or(100, |count| count.parse().unwrap()) {
         let line = format!("run --seed {seed} --output-format jsonl");
         let embedded = folder.ending(&line);
         let found = folder.ending(&format!("{line} {} --partitions {}", cluster.option(), 1 + seed % 4));

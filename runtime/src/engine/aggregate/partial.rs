@@ -9,6 +9,7 @@ use arrow_schema::DataType;
 
 use super::{Reduction, Updating};
 use crate::columns::{Batch, take};
+use crate::engine::arrays::repeated;
 use crate::plan::{Aggregate, Error, Plan, Reducer};
 use crate::stream::codec::{Durable, Loader, Saver};
 
@@ -20,6 +21,8 @@ pub struct Partial<'a> {
     least: Reduction<'a>,
     /// How many rows each group has.
     sizes: Vec<u32>,
+    /// A row for each group, until more are added.
+    results: Option<Batch>,
 }
 
 fn is_pick(reducer: &Reducer) -> bool {
@@ -43,7 +46,12 @@ impl<'a> Partial<'a> {
     }
 
     pub fn new(node: &'a Plan, keys: &'a [usize], least: &'a Aggregate) -> Result<Self, Error> {
-        Ok(Self { state: Updating::new(node, keys)?, least: Reduction::new(least, &node.inputs[0]), sizes: Vec::new() })
+        Ok(Self {
+            state: Updating::new(node, keys)?,
+            least: Reduction::new(least, &node.inputs[0]),
+            sizes: Vec::new(),
+            results: None,
+        })
     }
 
     /// How many groups have a row.
@@ -59,6 +67,7 @@ impl<'a> Partial<'a> {
     /// Counts `sizes` more rows for the `groups`.
     fn count(&mut self, groups: &[u32], sizes: impl Iterator<Item = u32>) -> Result<(), Error> {
         let aggregation = &mut self.state.aggregation;
+        self.results = None;
         self.sizes.resize(aggregation.groups.len(), 0);
         for (&group, more) in groups.iter().zip(sizes) {
             let size = &mut self.sizes[group as usize];
@@ -133,6 +142,17 @@ impl<'a> Partial<'a> {
             columns.extend((0..width as u32).map(|column| take(&cells, &slots(column))));
         }
         Ok(Batch { columns, rows })
+    }
+
+    /// The results of the group of each row of `batch`. Those rows have been added.
+    pub fn results_for(&mut self, batch: &Batch) -> Result<Vec<ArrayRef>, Error> {
+        let results = match &self.results {
+            Some(results) => results,
+            None => self.results.insert(self.state.rows()?),
+        };
+        let aggregation = &mut self.state.aggregation;
+        let (groups, keys) = (aggregation.groups.assign(batch).into(), Updating::keys(aggregation.plan).len());
+        results.columns[keys..].iter().map(|column| repeated(aggregation.plan.site, column, &groups)).collect()
     }
 
     /// The `least` of each group, and then its result.
