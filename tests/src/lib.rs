@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod docs;
+mod engine;
 mod expectations;
 mod external;
 #[cfg(feature = "files")]

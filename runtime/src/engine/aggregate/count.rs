@@ -15,6 +15,7 @@ use crate::stream::codec::{Durable, Loader, Saver};
 pub struct Counts(Vec<u32>);
 
 impl Counts {
+    #[cfg(feature = "files")]
     pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
         &mut self.0[slot]
     }

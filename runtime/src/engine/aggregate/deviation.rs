@@ -143,6 +143,7 @@ impl<'a> Deviations<'a> {
         Self { ty, moments: Vec::new() }
     }
 
+    #[cfg(feature = "files")]
     pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
         &mut self.moments[slot]
     }

@@ -21,6 +21,7 @@ impl<'a> FloatTotals<'a> {
         Self { ty, is_mean, totals: Vec::new() }
     }
 
+    #[cfg(feature = "files")]
     pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
         &mut self.totals[slot]
     }

@@ -180,6 +180,7 @@ impl<'a> Reduction<'a> {
     }
 
     /// The state of one slot of a count, a sum, a mean or a deviation.
+    #[cfg(feature = "files")]
     pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
         match &mut self.state {
             Family::Counts(state) => state.slot(slot),
@@ -192,6 +193,7 @@ impl<'a> Reduction<'a> {
     }
 
     /// Takes in `cells`, which the same `min` or `max` has picked from other rows.
+    #[cfg(feature = "files")]
     pub fn offer(&mut self, cells: &ArrayRef, mut slots: Vec<u32>, count: usize) {
         self.state.grow(count);
         skip_nulls(&mut slots, cells);

@@ -83,6 +83,7 @@ impl<'a, W: Word> Totals<'a, W> {
         Self { ty, is_mean, totals: Vec::new() }
     }
 
+    #[cfg(feature = "files")]
     pub fn slot(&mut self, slot: usize) -> &mut dyn Durable {
         &mut self.totals[slot]
     }
