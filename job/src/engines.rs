@@ -1,7 +1,6 @@
 //! The options of `run` that choose an engine.
 
 use clap::{Arg, ArgMatches, value_parser};
-use pipeline_test::job::Shares;
 use tempfile::TempDir;
 
 use crate::cluster::{Cluster, Pins};
@@ -48,7 +47,8 @@ pub fn options() -> impl Iterator<Item = Arg> {
         memory_option(),
         option("cluster", "df://HOST:PORT", "Runs on the executors of this scheduler")
             .value_parser(cluster::scheduler_address),
-        option("partitions", "N", partitions).value_parser(value_parser!(u64).range(1..=Shares::MOST as u64 / 16)),
+        option("partitions", "N", partitions)
+            .value_parser(value_parser!(u64).range(1..=memory::MOST_PARTITIONS as u64)),
     ]
     .into_iter()
     .map(|option| option.help_heading("Engine"))
@@ -92,6 +92,7 @@ pub fn run(program: &Program<'_>, matches: &ArgMatches, destination: Destination
     let mut engine = DataFusion::default().memory(take_memory(matches));
     let ((outputs, taken), folder) = (program.plan(matches, &[])?, scratch_folder()?);
     engine.partitions = partitions;
-    (engine.folder, engine.waiter) = (Some(folder.path().into()), Waiter::watching()?);
+    engine.folder = Some(folder.path().into());
+    engine.waiter = Waiter::watching(engine.folder.clone())?;
     destination.write(&Runner::DataFusion(engine), outputs, &taken)
 }

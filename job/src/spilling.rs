@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use datafusion::execution::TaskContext;
 use futures::StreamExt;
-use pipeline_test::job::{self, Batch, Columns, Engine, Intake, Output, Pieces, Plan, Settings, Shares, Sink};
+use pipeline_test::job::{self, Batch, Columns, Engine, Intake, Output, Pieces, Plan, Settings, Sink};
 use pipeline_test::{Error, Schema, Table};
 
 use crate::lowering::memory::{self, Budget};
@@ -61,10 +61,11 @@ impl DataFusion {
         Self { memory: Some(bytes.max(memory::LEAST)), ..self }
     }
 
-    /// How many parts of a table are worked on side by side. Without it, one for each core.
+    /// How many parts of a table are worked on side by side. Without it, one for each core. There is at most one for
+    /// each 32 MiB of the [`memory`](Self::memory).
     #[must_use]
     pub fn partitions(self, count: usize) -> Self {
-        Self { partitions: Some(count.clamp(1, Shares::MOST)), ..self }
+        Self { partitions: Some(count), ..self }
     }
 
     /// Lets a test reach the ends of batches and chunks with a few rows.
@@ -104,7 +105,7 @@ impl DataFusion {
     }
 
     fn run(&self, plan: &Plan, columns: Columns, settings: Settings, sink: Sink<'_>) -> Result<(), Error> {
-        let partitions = self.partitions.unwrap_or_else(cores);
+        let partitions = memory::partitions_within(self.limit(), self.partitions.unwrap_or_else(cores));
         let again = || {
             let pieces = Pieces::new(plan, Columns::All, settings)?;
             self.attempt(lowering::partitions_to_repeat(&pieces, partitions), pieces, &mut |_| Ok(()))

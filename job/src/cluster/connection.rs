@@ -72,7 +72,7 @@ impl Connection {
         let missing = |cause: String| Failure::at(format!("no scheduler at {scheduler}").as_ref(), cause);
         let binary = identity::own()?;
         reach(scheduler, START_UP).map_err(|cause| missing(cause.to_string()))?;
-        let waiter = Waiter::watching()?;
+        let waiter = Waiter::watching(None)?;
         let channel = waiter.wait(async { endpoint(scheduler, &binary)?.connect().await })?;
         let client = Client::new(channel.map_err(|cause| missing(cause.to_string()))?);
         Ok(Self { scheduler: scheduler.into(), client: client.max_decoding_message_size(MOST_MESSAGE_BYTES), waiter })

@@ -11,7 +11,7 @@ use datafusion::execution::disk_manager::{DiskManagerBuilder, DiskManagerMode};
 use datafusion::execution::memory_pool::{MemoryPool, MemoryReservation};
 use datafusion::execution::runtime_env::{RuntimeEnv, RuntimeEnvBuilder};
 use datafusion::prelude::SessionConfig;
-use pipeline_test::job::Room;
+use pipeline_test::job::{Room, Shares};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::fault;
@@ -28,6 +28,11 @@ const USUAL_ROW_BYTES: usize = 64;
 pub const MOST_BATCH_ROWS: usize = 8192;
 /// How many spilled runs are open at once.
 const MOST_MERGED: usize = 64;
+/// A shuffle has a channel or a file for each pair of partitions.
+pub const MOST_PARTITIONS: usize = 1024;
+const _: () = assert!(MOST_PARTITIONS <= Shares::MOST);
+/// Each partition has threads, and batches on their way, which no allowance counts.
+const LEAST_FOR_A_PARTITION: u64 = 32 << 20;
 
 /// Half of what the machine, or the container, has.
 pub fn usual() -> u64 {
@@ -37,6 +42,11 @@ pub fn usual() -> u64 {
         (system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 2).max(LEAST)
     });
     *USUAL
+}
+
+/// As many of the `wanted` partitions as one process can work on within `limit`.
+pub fn partitions_within(limit: u64, wanted: usize) -> usize {
+    wanted.clamp(1, (limit / LEAST_FOR_A_PARTITION).min(MOST_PARTITIONS as u64) as usize)
 }
 
 /// glibc keeps a heap for nearly every thread, and what one frees serves no other. That took up to twice a small

@@ -1,7 +1,9 @@
 //! Tables that are larger than the memory that a job may use.
 #![cfg(target_os = "linux")]
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
+use std::process::Command;
 
 use rustix::process::Signal;
 
@@ -55,6 +57,16 @@ fn so_do_joins_and_aggregates() {
     }
 }
 
+/// A machine with many cores asks for as many.
+#[test]
+fn so_does_a_job_with_more_partitions_than_fit() {
+    let (folder, line) =
+        (Folder::new("paired"), "run --sales sales.csv -o found.csv --engine datafusion --memory 128M");
+    let [few, many] = [1, 1024].map(|count| peak(&folder, &format!("{line} --partitions {count}")));
+    assert!(many <= few + LIMIT / 4, "{few} and {many} bytes");
+    assert_eq!(folder.read("found.csv"), folder.run("run --sales sales.csv"));
+}
+
 #[test]
 fn a_scan_of_more_than_fits_is_refused() {
     let folder = large("running", 1);
@@ -69,4 +81,16 @@ fn an_interrupted_run_removes_what_it_has_spilled() {
     job.signal(Signal::TERM);
     job.ending().assert_failed(1, &["interrupted"]);
     assert!(!has_file(&job.tmp()) && !folder.path("out.csv").exists());
+}
+
+#[test]
+fn so_does_one_whose_rows_nobody_reads() {
+    let folder = Folder::new("sorted").with("large.csv", &sales(4000, ROW_BYTES));
+    assert!(Command::new("mkfifo").arg(folder.path("out.csv")).status().unwrap().success());
+    let mut job = folder.start(&format!("run --sales large.csv {LIMITED} -o out.csv"));
+    let mut pipe = File::open(folder.path("out.csv")).unwrap();
+    pipe.read_exact(&mut [0; 2 * ROW_BYTES]).unwrap();
+    job.signal(Signal::TERM);
+    job.ending().assert_failed(1, &["interrupted"]);
+    assert_eq!(fs::read_dir(job.tmp()).unwrap().count(), 0);
 }
