@@ -42,6 +42,8 @@ const START_UP: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 /// One loss can end two attempts: the second may be given to the executor before the scheduler knows that it is gone.
 const MOST_ATTEMPTS: usize = 6;
+/// Ballista does not know a job until its events have caught up with it, nor while it files the job as ended.
+const LONGEST_UNKNOWN: Duration = Duration::from_secs(60);
 
 type Client = SchedulerGrpcClient<Channel>;
 
@@ -171,6 +173,7 @@ impl Job<'_> {
     /// Where its result is.
     fn finished(&mut self) -> Result<Vec<PartitionLocation>, Setback> {
         let (question, start) = (GetJobStatusParams { job_id: self.id.clone() }, Instant::now());
+        let mut last_known = start;
         let end = loop {
             let answer =
                 self.connection.ask(&question, async |client, request| client.get_job_status(request).await)?;
@@ -181,9 +184,11 @@ impl Job<'_> {
                     None if recovery::is_loss(&job.error) => return Err(Setback::Loss(recovery::LOST.into())),
                     None => break Err(self.connection.error(job.error.trim())),
                 },
-                Some(_) => std::thread::sleep((start.elapsed() / 20).clamp(LONGEST_PAUSE / 40, LONGEST_PAUSE)),
+                Some(_) => last_known = Instant::now(),
+                None if last_known.elapsed() < LONGEST_UNKNOWN => {}
                 None => break Err(self.connection.error("the scheduler has forgotten the job, so it was restarted")),
             }
+            std::thread::sleep((start.elapsed() / 20).clamp(LONGEST_PAUSE / 40, LONGEST_PAUSE));
         };
         self.has_tasks = false;
         Ok(end?)
