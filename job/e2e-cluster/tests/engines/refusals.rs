@@ -65,6 +65,7 @@ fn wrong_options() {
         ("--engine datafusion --memory lots", "such as 512M"),
         ("--engine datafusion --memory 100M", "the least is 128M"),
         ("--engine datafusion --partitions 0", "--partitions"),
+        ("--engine datafusion --partitions 1025", "1..=1024"),
         ("--cluster somewhere", "df://HOST:PORT"),
         ("--cluster df://127.0.0.1:1 --memory 1G", "each `executor`"),
         ("--cluster df://127.0.0.1:1 --engine embedded", "a cluster runs DataFusion"),
@@ -76,4 +77,11 @@ fn wrong_options() {
     for size in ["1g", "1.5GB", "512MiB"] {
         folder.run(&format!("run --sales sales.csv --engine datafusion --memory {size}"));
     }
+}
+
+/// Other tests give it a free port, since the usual one may be taken.
+#[test]
+fn a_scheduler_listens_on_loopback_by_default() {
+    let help = Folder::new("copy").run("scheduler --help");
+    assert!(help.contains("127.0.0.1:50050]"), "{help}");
 }
